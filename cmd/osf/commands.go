@@ -1,0 +1,20 @@
+package main
+
+import "github.com/spf13/cobra"
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{Use: "osf"}
+	root.Version = version
+	root.SilenceUsage, root.SilenceErrors = true, true
+	root.PersistentPreRun = func(*cobra.Command, []string) { a.parsed = true }
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.PersistentFlags().StringVar(&a.dir, "dir", "", "the project's `folder` (default: found from the current one)")
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
+	root.AddCommand(
+		a.versionCommand(),
+
+		// The workflow runtime.
+	)
+	return root
+}

@@ -1,0 +1,66 @@
+// Command osf installs a disciplined workflow into AI coding harnesses, and runs it.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/adrg/xdg"
+
+	"osf/harnesses"
+)
+
+const (
+	exitFailed    = 1
+	exitUsage     = 2
+	exitCancelled = 130
+)
+
+// errReported fails a command that has already printed why.
+var errReported = errors.New("already reported")
+
+// usageError is a mistake in the command line.
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// A second interrupt ends the process at once.
+	context.AfterFunc(ctx, stop)
+	a := &app{
+		env:    harnesses.Env{Home: xdg.Home, ConfigHome: xdg.ConfigHome, StateHome: xdg.StateHome, Getenv: os.Getenv},
+		stdin:  os.Stdin,
+		stdout: os.Stdout,
+		stderr: os.Stderr,
+	}
+	os.Exit(a.run(ctx, os.Args[1:]))
+}
+
+// run executes a command line and returns its exit code.
+func (a *app) run(ctx context.Context, args []string) int {
+	root := a.rootCommand()
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errReported):
+		return exitFailed
+	case errors.Is(err, context.Canceled):
+		a.warnf("Cancelled.\n")
+		return exitCancelled
+	case !a.parsed || errors.As(err, new(usageError)):
+		a.warnf("osf: %v\nSee '%s --help'.\n", err, cmd.CommandPath())
+		return exitUsage
+	default:
+		a.warnf("osf: %v\n", err)
+		return exitFailed
+	}
+}

@@ -1,0 +1,117 @@
+package settings
+
+import (
+	"encoding/json"
+	"strconv"
+
+	"github.com/tidwall/gjson"
+)
+
+// ConfigFile is the name of the file that records the user's choices.
+const ConfigFile = "config.json"
+
+// Option is a feature that --with and --without switch.
+type Option string
+
+// The options. Each is a top-level object of config.json with an "enabled" key.
+const (
+	Engram       Option = "engram"
+	Graphify     Option = "graphify"
+	DefaultAgent Option = "default-agent"
+	Runtime      Option = "runtime"
+)
+
+// DefaultQueryBudget is the number of tokens that one graphify query may return.
+const DefaultQueryBudget = 1500
+
+// OptionNames lists every option.
+func OptionNames() []string {
+	return []string{string(Engram), string(Graphify), string(DefaultAgent), string(Runtime)}
+}
+
+// Config is the content of config.json.
+type Config struct {
+	Harnesses   []string
+	MCP         []string // presets
+	Without     []string // skills left out
+	Packs       []string // folders laid over the built-in pack, with forward slashes
+	Options     map[Option]bool
+	QueryBudget int
+}
+
+// Known holds the names that settings may use. A nil list accepts any name.
+type Known struct {
+	Harnesses []string
+	MCP       []string
+	Roles     []string
+}
+
+// On reports whether an option is enabled. Only the runtime is on until chosen.
+func (c Config) On(option Option) bool {
+	on, chosen := c.Options[option]
+	return on || !chosen && option == Runtime
+}
+
+// ReadConfig reads config.json. file names it in problems.
+func ReadConfig(file string, doc Document, known Known) (Config, Problems) {
+	r := &reader{file: file, doc: doc}
+	c := Config{Options: map[Option]bool{}, QueryBudget: DefaultQueryBudget}
+	r.root(append(OptionNames(), "harnesses", "mcp", "without", "packs"), func(name string, n node) {
+		switch name {
+		case "harnesses":
+			c.Harnesses = r.names(n, "harness", known.Harnesses)
+		case "mcp":
+			c.MCP = r.names(n, "MCP preset", known.MCP)
+		case "without":
+			c.Without = r.names(n, "skill", nil)
+		case "packs":
+			c.Packs = r.list(n, func(item node) string { return item.Str })
+		default:
+			c.readOption(r, Option(name), n)
+		}
+	})
+	return c, r.problems
+}
+
+func (c *Config) readOption(r *reader, option Option, n node) {
+	keys := []string{"enabled"}
+	if option == Graphify {
+		keys = append(keys, "query_budget")
+	}
+	r.fields(n, keys, func(name string, n node) {
+		switch {
+		case name == "enabled" && n.IsBool():
+			c.Options[option] = n.Bool()
+		case name == "enabled":
+			r.report(n, n.name()+" must be true or false", "write it without quotes")
+		case n.Type == gjson.Number && n.Num >= 1 && n.Num == float64(n.Int()):
+			c.QueryBudget = int(n.Int())
+		default:
+			r.report(n, n.name()+" must be a whole number above zero", "the default is "+strconv.Itoa(DefaultQueryBudget))
+		}
+	})
+}
+
+// Entries returns the values that store c.
+func (c Config) Entries() []Entry {
+	entries := []Entry{
+		versionEntry(),
+		listEntry("harnesses", c.Harnesses),
+		listEntry("mcp", c.MCP),
+		listEntry("without", c.Without),
+		listEntry("packs", c.Packs),
+	}
+	for _, name := range OptionNames() {
+		entries = append(entries, Entry{[]string{name, "enabled"}, strconv.AppendBool(nil, c.On(Option(name)))})
+	}
+	return append(entries, Entry{[]string{string(Graphify), "query_budget"}, []byte(strconv.Itoa(c.QueryBudget))})
+}
+
+func versionEntry() Entry {
+	return Entry{[]string{"version"}, []byte(strconv.Itoa(Version))}
+}
+
+func listEntry(key string, items []string) Entry {
+	value, _ := json.Marshal(append([]string{}, items...)) // strings always encode
+	return Entry{[]string{key}, value}
+}
