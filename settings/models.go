@@ -43,7 +43,9 @@ type Models map[Slot]string
 // CheckModel says why id cannot go into slot. Ids end up in files that
 // harnesses expand, so the characters that would start an expansion are refused.
 func CheckModel(slot Slot, id string) error {
-	odd := func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) || strings.ContainsRune("{}$\"'`\\", r) }
+	odd := func(r rune) bool {
+		return unicode.IsSpace(r) || !unicode.IsGraphic(r) || strings.ContainsRune("{}$\"'`\\", r)
+	}
 	provider, model, _ := strings.Cut(id, "/")
 	switch {
 	case id == "" || strings.ContainsFunc(id, odd):
