@@ -1,0 +1,210 @@
+package engine
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"osf/workflow/store"
+)
+
+const (
+	// pollInterval is how soon a run notices what another process stored for it.
+	pollInterval = 100 * time.Millisecond
+	// queueGrace is how long a queued run may lack an owner before it counts as failed.
+	queueGrace = 30 * time.Second
+	// stopLimit is how long Cancel waits for the owner to end its agents.
+	stopLimit = 30 * time.Second
+)
+
+// An Engine creates, executes and reports the runs of one store. Any number of processes may
+// use the same store at once.
+type Engine struct {
+	Store *store.Store
+}
+
+// A Run is a stored run as it stands now. It is waiting while any question is open, and failed
+// if its owner has died.
+type Run struct {
+	store.Run
+	// Active says that a process is executing the run, or is about to.
+	Active bool `json:"active"`
+	// Questions are those still open.
+	Questions []store.Question `json:"questions,omitempty"`
+}
+
+// A Request describes a run to create.
+type Request struct {
+	// Kind names the feature that will execute the run.
+	Kind  string
+	Dir   string
+	Graph *Graph
+	Input json.RawMessage
+	// Spec is stored for the feature to build the graph again; see store.Definition.
+	Spec json.RawMessage
+}
+
+// Create checks the graph, stores a queued run and returns its id. Execute should follow at once.
+func (e Engine) Create(r Request) (string, error) {
+	definition, err := define(r.Graph, r.Spec)
+	if err != nil {
+		return "", err
+	}
+	now := time.Now()
+	run := store.Run{
+		ID: strings.ToLower(rand.Text()[:8]), Kind: r.Kind, Name: r.Graph.Name, Dir: r.Dir,
+		Status: store.Queued, Created: now, Updated: now, Input: r.Input,
+	}
+	return run.ID, e.Store.AddRun(run, definition)
+}
+
+// Redefine replaces what a run has stored of its graph.
+func (e Engine) Redefine(id string, g *Graph, spec json.RawMessage) error {
+	definition, err := define(g, spec)
+	if err != nil {
+		return err
+	}
+	return e.Store.SetDefinition(id, definition)
+}
+
+func define(g *Graph, spec json.RawMessage) (store.Definition, error) {
+	if problems := g.Check(); len(problems) > 0 {
+		return store.Definition{}, problems[0]
+	}
+	shape, err := json.Marshal(g.Shape())
+	return store.Definition{Shape: shape, Spec: spec}, err
+}
+
+// Run returns one run.
+func (e Engine) Run(id string) (Run, error) {
+	stored, err := e.Store.Run(id)
+	if err != nil {
+		return Run{}, err
+	}
+	return e.current(stored)
+}
+
+// Runs returns the runs of one kind, newest first.
+func (e Engine) Runs(kind string) ([]Run, error) {
+	stored, err := e.Store.Runs(kind)
+	if err != nil {
+		return nil, err
+	}
+	runs := make([]Run, len(stored))
+	for i := range stored {
+		if runs[i], err = e.current(stored[i]); err != nil {
+			return nil, err
+		}
+	}
+	return runs, nil
+}
+
+func (e Engine) current(stored store.Run) (Run, error) {
+	run, owned := Run{Run: stored}, false
+	if underWay(run.Status) {
+		var err error
+		// An owner stores the run's end before it lets go, so look again while nobody can own it.
+		owned, err = e.ifUnowned(run.ID, func() (err error) {
+			run.Run, err = e.Store.Run(run.ID)
+			return err
+		})
+		if err != nil {
+			return Run{}, err
+		}
+	}
+	switch {
+	case owned, run.Status == store.Queued && time.Since(run.Updated) < queueGrace:
+		run.Status, run.Active = store.Running, true
+	case underWay(run.Status):
+		run.Status, run.Error = store.Failed, "its process ended before the run did"
+	}
+	if run.Status.Final() {
+		return run, nil
+	}
+	questions, err := e.Store.Questions(run.ID)
+	run.Questions = slices.DeleteFunc(questions, func(q store.Question) bool {
+		return q.Answer != nil || q.Kind == store.Permission && !owned
+	})
+	if run.Active && len(run.Questions) > 0 {
+		run.Status = store.Waiting
+	}
+	return run, err
+}
+
+func underWay(s store.Status) bool { return s == store.Queued || s == store.Running }
+
+// Answer answers one of a run's questions. If it reports parked, no process is there to take the
+// answer up, and the caller should Execute the run.
+func (e Engine) Answer(q store.Question, answer json.RawMessage) (parked bool, err error) {
+	if !json.Valid(answer) {
+		return false, errors.New("the answer is not JSON")
+	}
+	was, err := e.Store.Answer(q, answer)
+	if err != nil || q.Kind == store.Permission {
+		return false, err
+	}
+	if !underWay(was) {
+		return true, nil
+	}
+	owned, err := e.ifUnowned(q.Run, func() error { return nil })
+	return !owned, err
+}
+
+// Permit answers a permission request.
+func (e Engine) Permit(q store.Question, allow bool) error {
+	_, err := e.Answer(q, fmt.Append(nil, allow))
+	return err
+}
+
+// Requeue marks a failed or waiting run as about to be executed.
+func (e Engine) Requeue(id string) error {
+	_, err := e.Store.MoveRun(id, store.Outcome{Status: store.Queued}, store.Queued, store.Running, store.Waiting, store.Failed)
+	return err
+}
+
+// Cancel ends a run for good, and returns once its owner has ended its agents.
+func (e Engine) Cancel(ctx context.Context, id string) error {
+	was, err := e.Store.MoveRun(id, store.Outcome{Status: store.Cancelled}, store.Queued, store.Running, store.Waiting, store.Failed)
+	if err != nil {
+		return err
+	}
+	if was.Final() {
+		return finishedError(id, was)
+	}
+	release, err := e.own(ctx, id, stopLimit)
+	if errors.Is(err, ErrOwned) {
+		return fmt.Errorf("run %s is cancelled, but its process has not ended after %s", id, stopLimit)
+	}
+	if err != nil {
+		return err
+	}
+	defer release()
+	return e.Store.AbandonSteps(id)
+}
+
+func finishedError(id string, status store.Status) error {
+	return fmt.Errorf("run %s is already %s", id, status)
+}
+
+// Prune deletes the runs of one kind that have stopped and are not among the newest keep.
+func (e Engine) Prune(kind string, keep int) error {
+	runs, err := e.Runs(kind)
+	if err != nil {
+		return err
+	}
+	for _, run := range runs[min(keep, len(runs)):] {
+		if run.Active || run.Status == store.Waiting {
+			continue
+		}
+		if err := e.Store.DeleteRun(run.ID); err != nil {
+			return err
+		}
+		e.removeLock(run.ID)
+	}
+	return nil
+}

@@ -1,0 +1,56 @@
+package engine
+
+import "slices"
+
+// A Shape is what can be drawn of a graph.
+type Shape struct {
+	Name string `json:"name"`
+	// Nodes begins with the start, and has each node before those it leads to, cycles aside.
+	Nodes []ShapeNode `json:"nodes"`
+}
+
+// A ShapeNode is a node with its outgoing edges.
+type ShapeNode struct {
+	ID    string      `json:"id"`
+	Kind  Kind        `json:"kind"`
+	Exit  string      `json:"exit,omitempty"`
+	Edges []ShapeEdge `json:"edges,omitempty"`
+	Child *Shape      `json:"child,omitempty"`
+}
+
+// A ShapeEdge is an edge without its condition's code.
+type ShapeEdge struct {
+	To          string `json:"to"`
+	Choice      string `json:"choice,omitempty"`
+	Conditional bool   `json:"conditional,omitempty"`
+}
+
+// Shape returns the shape of a graph that has no problems.
+func (g *Graph) Shape() *Shape {
+	edges := map[string][]ShapeEdge{}
+	for _, e := range g.Edges {
+		edges[e.From] = append(edges[e.From], ShapeEdge{To: e.To, Choice: e.Choice, Conditional: e.When != nil})
+	}
+	shape, seen := &Shape{Name: g.Name}, map[string]bool{}
+	var visit func(id string)
+	visit = func(id string) {
+		if seen[id] {
+			return
+		}
+		seen[id] = true
+		for _, e := range slices.Backward(edges[id]) {
+			visit(e.To)
+		}
+		node := ShapeNode{ID: id, Kind: g.Nodes[id].Kind(), Exit: g.ExitAt(id), Edges: edges[id]}
+		if child := Child(g.Nodes[id]); child != nil {
+			node.Child = child.Shape()
+		}
+		shape.Nodes = append(shape.Nodes, node)
+	}
+	for _, root := range append([]string{g.Start}, sortedKeys(g.Nodes)...) {
+		first := len(shape.Nodes)
+		visit(root)
+		slices.Reverse(shape.Nodes[first:])
+	}
+	return shape
+}
