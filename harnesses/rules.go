@@ -2,8 +2,3 @@ package harnesses
 
 // Rules is what a harness accepts, and how it is asked what it loaded.
 type Rules struct{}
-
-var (
-	opencodeRules = Rules{}
-	mimoRules     = Rules{}
-)

@@ -12,6 +12,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.PersistentFlags().StringVar(&a.dir, "dir", "", "the project's `folder` (default: found from the current one)")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
 	root.AddCommand(
+		a.validateCommand(),
 		a.versionCommand(),
 
 		// The workflow runtime.

@@ -1,0 +1,3 @@
+package harnesses
+
+var codexRules = Rules{}
