@@ -39,7 +39,7 @@ var setups = map[string]map[string]string{
 	"omp": {".omp/commands/work.md": helperCommand, ".omp/agents/helper.md": helperAgent, ".omp/mcp.json": everything},
 }
 
-func TestScriptsDoTheSameInEveryHarness(t *testing.T) {
+func TestRealHarnessesFollowTheSameScripts(t *testing.T) {
 	for _, h := range All() {
 		t.Run(h.ID, func(t *testing.T) {
 			t.Parallel()
@@ -80,7 +80,7 @@ func TestScriptsDoTheSameInEveryHarness(t *testing.T) {
 	}
 }
 
-func TestLoopbackIsTheOnlyNetwork(t *testing.T) {
+func TestRealRunsHaveOnlyLoopback(t *testing.T) {
 	interfaces, err := net.Interfaces()
 	if err != nil {
 		t.Fatal(err)
@@ -92,7 +92,7 @@ func TestLoopbackIsTheOnlyNetwork(t *testing.T) {
 	}
 }
 
-func TestDaemonsAreFoundAndEnded(t *testing.T) {
+func TestRealDaemonsAreFoundAndEnded(t *testing.T) {
 	box := New(t)
 	box.Run("setsid", "--fork", "sleep", "600").OK()
 	box.Until("the daemon to show", func() bool { return len(box.Processes()) == 1 })

@@ -24,12 +24,13 @@ var Omp = &Harness{
 
 	modelPrefix: "mock/",
 	connect: func(s *Sandbox) {
-		models := fmt.Sprintf("providers:\n  mock:\n    baseUrl: %s/v1\n    api: openai-completions\n    apiKey: dummy\n    models:\n", s.Model.URL)
+		var models []object
 		for _, id := range []string{DefaultModel, SecondModel, ThirdModel, choreModel} {
 			// Unless told, omp sends requests of its own to learn whether a model reasons.
-			models += fmt.Sprintf("      - {id: %s, reasoning: false}\n", id)
+			models = append(models, object{"id": id, "reasoning": false})
 		}
-		s.Write("~/.omp/agent/models.yml", models)
+		provider := object{"baseUrl": s.Model.URL + "/v1", "api": "openai-completions", "apiKey": "dummy", "models": models}
+		s.Write("~/.omp/agent/models.yml", "providers:\n  mock: "+encode(provider)+"\n")
 		s.Write("~/.omp/agent/config.yml", fmt.Sprintf("modelRoles:\n  default: mock/%s\n  smol: mock/%s\n", DefaultModel, choreModel))
 		s.Setenv("OMP_MCP_STARTUP_TIMEOUT_MS", "0") // Wait for MCP servers, however slow the machine is.
 	},

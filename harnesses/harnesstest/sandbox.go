@@ -29,8 +29,7 @@ type Sandbox struct {
 // New makes a sandbox with osf, built from this checkout, and the harnesses on its PATH.
 func New(t testing.TB, harnesses ...*Harness) *Sandbox {
 	t.Helper()
-	// Not t.TempDir: harnesses put sockets in here, whose paths must be short.
-	root, err := os.MkdirTemp("", "osf")
+	root, err := os.MkdirTemp("", "osf") //nolint:usetesting // Harnesses put sockets in here, whose paths must be short.
 	if err != nil {
 		t.Fatal(err)
 	}

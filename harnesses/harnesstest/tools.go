@@ -50,9 +50,6 @@ var buildOSF = sync.OnceValues(func() (string, error) {
 	}
 	dir := toolPath("cache", fmt.Sprintf("osf-%.6x", sha256.Sum256(module)))
 	return dir, exclusively(dir, func() error {
-		if exec.Command("go", "list", "osf/cmd/osf").Run() != nil {
-			return nil
-		}
 		output, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", dir, "osf/cmd/osf").CombinedOutput()
 		if err != nil {
 			return fmt.Errorf("build osf: %w\n%s", err, output)
