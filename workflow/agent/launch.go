@@ -1,0 +1,119 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"osf/harnesses"
+	"osf/harnesses/process"
+)
+
+// A launchSpec is what a turn needs that is fixed when a process starts.
+type launchSpec struct {
+	env      []string
+	readOnly bool
+	model    string // Only for RPC, where a model set later would carry over to other sessions.
+}
+
+func (s launchSpec) equal(other launchSpec) bool {
+	return s.readOnly == other.readOnly && s.model == other.model && slices.Equal(s.env, other.env)
+}
+
+func (d *driver) specFor(x *exchange) launchSpec {
+	how := d.Harness.Drive.ReadOnly
+	spec := launchSpec{env: x.Env, readOnly: x.role.ReadOnly && (how.Args != nil || how.Env != nil)}
+	if d.UsesRPC() {
+		spec.model = x.Model
+	}
+	return spec
+}
+
+// launch starts a process. The caller holds d.mu.
+func (d *driver) launch(ctx context.Context, spec launchSpec) (*worker, error) {
+	program, err := d.agentProgram()
+	if err != nil {
+		return nil, err
+	}
+	if d.drive == nil {
+		if d.drive, err = driveOf(ctx, d.Harness.Drive, program); err != nil {
+			return nil, err
+		}
+	}
+	cmd := exec.Command(program)
+	cmd.Dir = d.Site.Root
+	cmd.Env = append(cmd.Environ(), spec.env...)
+
+	var server *server
+	if d.UsesRPC() {
+		err = d.addRPCArgs(cmd, spec)
+	} else if cmd.Args = append(cmd.Args, d.drive.ACP...); d.drive.Server != nil {
+		server, err = addServer(cmd, *d.drive.Server)
+	}
+	if err == nil && spec.readOnly {
+		err = d.addReadOnly(cmd)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	l, err := startLink(d.Harness.Title, cmd, d.drive.SharesDaemon)
+	if err != nil {
+		return nil, err
+	}
+	w := &worker{link: l, spec: spec}
+	if d.UsesRPC() {
+		w.protocol = &rpcClient{link: l}
+	} else {
+		w.protocol = newACPClient(l, d.Config, *d.drive, server)
+	}
+	return w, nil
+}
+
+func driveOf(ctx context.Context, drive harnesses.Drive, program string) (*harnesses.Drive, error) {
+	if drive.ForVersion != nil {
+		var version strings.Builder
+		cmd := exec.Command(program, "--version")
+		cmd.Stdout = &version
+		if err := process.Run(ctx, cmd); err != nil {
+			return nil, fmt.Errorf("%s --version: %w", program, err)
+		}
+		drive = drive.ForVersion(drive, version.String())
+	}
+	return &drive, nil
+}
+
+func (d *driver) addRPCArgs(cmd *exec.Cmd, spec launchSpec) error {
+	rpc := d.drive.RPC
+	overlay := filepath.Join(d.Site.StateHome, "osf", d.Harness.Name+"-rpc.yml")
+	cmd.Args = append(append(cmd.Args, rpc.Args...), "--config", overlay)
+	if d.Unsaved {
+		cmd.Args = append(cmd.Args, rpc.Unsaved)
+	}
+	if spec.model != "" {
+		cmd.Args = append(cmd.Args, "--model="+spec.model)
+	}
+	// Other runs may be reading the file.
+	if text, _ := os.ReadFile(overlay); string(text) == rpc.Settings {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(overlay), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(overlay, []byte(rpc.Settings), 0o600)
+}
+
+func (d *driver) addReadOnly(cmd *exec.Cmd) error {
+	how := d.drive.ReadOnly
+	cmd.Args = append(cmd.Args, how.Args...)
+	if how.Env == nil {
+		return nil
+	}
+	env, err := how.Env(d.Site.Env)
+	cmd.Env = append(cmd.Env, env...)
+	return err
+}
