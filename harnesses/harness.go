@@ -57,7 +57,7 @@ type Layout struct {
 
 // All returns every harness, in detection order.
 func All() []*Harness {
-	return []*Harness{&opencode, &mimo}
+	return []*Harness{&opencode, &mimo, &claude, &codex, &gemini, &omp}
 }
 
 // Names returns the name of every harness, in detection order.

@@ -1,0 +1,119 @@
+package harnesses
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"osf/assets"
+	"osf/templates"
+)
+
+var codex = Harness{
+	Name:           "codex",
+	Title:          "Codex",
+	Binaries:       []string{"codex"},
+	InstallCommand: "npm install -g @openai/codex",
+	Traces:         []string{".codex"},
+	Sigil:          "$",
+	Dispatch: "You are asked to use subagents as described here. To dispatch one, call `spawn_agent` with its exact name as " +
+		"`agent_type` and the whole brief as the message, then wait for its report.",
+	NextStep: "trust this folder when Codex asks",
+	Layout:   codexLayout,
+	Render:   renderCodex,
+	Rules:    codexRules,
+}
+
+// codexLayout lists the instruction files from lowest rank to highest: Codex reads only one.
+func codexLayout(site Site) Layout {
+	dir, notes := site.Path(".codex"), site.Root
+	if site.Global {
+		dir = site.Dir("CODEX_HOME", ".codex")
+		notes = dir
+	}
+	return Layout{
+		Dir:     dir,
+		Owned:   below(dir, "agents", "skills"),
+		Configs: below(dir, "config.toml"),
+		Notes:   below(notes, "AGENTS.md", "AGENTS.override.md"),
+		Skills:  []string{filepath.Join(dir, "skills"), site.SkillsDir()},
+	}
+}
+
+func renderCodex(in *Install) {
+	config := in.Layout.Configs[0]
+	guarded, ask := in.guarded("")
+	var main, everyAgent []string
+	if notes, ok := codexNotes(in); ok {
+		in.block(notes, in.instructions())
+	} else {
+		everyAgent = []string{strings.TrimSpace(string(in.instructions()))}
+	}
+	if agent, on := in.defaultAgent(); on {
+		main = []string{in.prompt(agent)}
+	}
+	if main = append(main, everyAgent...); main != nil {
+		in.entry(config, []string{"developer_instructions"}, templates.JSON(strings.Join(main, "\n\n")))
+	}
+	in.setMainModel(config, "model")
+	// Otherwise the model sees only the names of skills, and cannot tell which one fits.
+	in.entry(config, []string{"features", "omit_skill_descriptions"}, templates.JSON(false))
+	for _, server := range in.Harness.Servers(in.Config) {
+		in.entry(config, []string{"mcp_servers", server.Name}, codexServer(server, ask))
+	}
+	for _, agent := range in.subagents() {
+		prompt := strings.Join(append([]string{in.prompt(agent)}, everyAgent...), "\n\n")
+		in.file("agents/"+agent.Name()+".toml", render(in, "codex-agent.toml", struct {
+			assets.Agent
+			Model, Instructions string
+			Guarded             []string
+		}{agent, in.model(agent.Role), tomlText(prompt), guarded}))
+	}
+	for _, command := range in.Pack.Commands {
+		addCodexCommand(in, command)
+	}
+}
+
+// codexNotes returns the instruction file that Codex reads, unless creating it would hide another.
+func codexNotes(in *Install) (string, bool) {
+	if notes := in.inUse(in.Layout.Notes, ""); notes != "" {
+		return notes, true
+	}
+	fallbacks := []string{"CLAUDE.md"} // other harnesses read it only while there is no AGENTS.md
+	for _, name := range in.config(in.Layout.Configs[0]).Get([]string{"project_doc_fallback_filenames"}).Array() {
+		fallbacks = append(fallbacks, name.Str)
+	}
+	return in.Layout.Notes[0], in.Site.Global || !slices.ContainsFunc(below(in.Site.Root, fallbacks...), in.disk.Exists)
+}
+
+// addCodexCommand writes a skill that only the user can start, since Codex has no
+// custom commands. It lies one folder down, where other harnesses do not look.
+func addCodexCommand(in *Install, command assets.Command) {
+	dir := "skills/osf/" + command.Name + "/"
+	arguments := "the text after `$" + command.Typed() + "` in the user's message"
+	in.markdown(dir+assets.SkillFile, strings.ReplaceAll(in.commandPrompt(command), "$ARGUMENTS", arguments),
+		textField("name", command.Typed()), textField("description", command.Description))
+	in.file(dir+"agents/openai.yaml", []byte("policy:\n  allow_implicit_invocation: false\n"))
+}
+
+func codexServer(server Server, ask []string) []byte {
+	type rule struct {
+		ApprovalMode string `json:"approval_mode"`
+	}
+	entry := struct {
+		Command       string          `json:"command,omitempty"`
+		Args          []string        `json:"args,omitempty"`
+		URL           string          `json:"url,omitempty"`
+		TokenVariable string          `json:"bearer_token_env_var,omitempty"`
+		Tools         map[string]rule `json:"tools,omitempty"`
+	}{URL: server.URL, TokenVariable: server.TokenVariable, Tools: map[string]rule{}}
+	if server.URL == "" {
+		entry.Command, entry.Args = server.Command[0], server.Command[1:]
+	}
+	if server.Name == RuntimeServer {
+		for _, tool := range ask {
+			entry.Tools[tool] = rule{"prompt"}
+		}
+	}
+	return templates.JSON(entry)
+}

@@ -1,0 +1,68 @@
+package harnesses
+
+import (
+	"path/filepath"
+	"strings"
+
+	"osf/assets"
+)
+
+var gemini = Harness{
+	Name:           "gemini",
+	Title:          "Gemini CLI",
+	Binaries:       []string{"gemini"},
+	InstallCommand: "npm install -g @google/gemini-cli",
+	Traces:         []string{".gemini", "GEMINI.md"},
+	Sigil:          "/",
+	Dispatch:       "To dispatch an agent, use the `invoke_agent` tool with its exact name and put the whole brief in the prompt.",
+	NextStep:       "trust this folder and acknowledge the osf agents when Gemini CLI asks",
+	Layout:         geminiLayout,
+	Render:         renderGemini,
+	Rules:          geminiRules,
+}
+
+func geminiLayout(site Site) Layout {
+	root, notes := site.Root, "GEMINI.md"
+	if site.Global {
+		root, notes = site.Dir("GEMINI_CLI_HOME"), ".gemini/GEMINI.md"
+	}
+	dir := filepath.Join(root, ".gemini")
+	return Layout{
+		Dir:     dir,
+		Owned:   below(dir, "agents", "commands", "skills"),
+		Configs: below(dir, "settings.json"),
+		Notes:   below(root, notes),
+		Skills:  below(root, ".gemini/skills", ".agents/skills"),
+	}
+}
+
+func renderGemini(in *Install) {
+	config := in.Layout.Configs[0]
+	in.block(in.Layout.Notes[0], in.instructions())
+	if filepath.Dir(in.Layout.Dir) != in.Site.Root { // GEMINI_CLI_HOME has moved ~/.agents too
+		in.linkSkills()
+	}
+	for _, agent := range in.subagents() {
+		in.agentFile(agent, in.prompt(agent), listField("tools", geminiTools(in, agent)))
+	}
+	for _, command := range in.Pack.Commands {
+		command.Body = tomlText(strings.ReplaceAll(in.commandPrompt(command), "$ARGUMENTS", "{{args}}"))
+		in.file(commandPath(command)+".toml", render(in, "gemini-command.toml", command))
+	}
+	in.addMCPServers(config)
+	in.setMainModel(config, "model", "name")
+}
+
+func geminiTools(in *Install, agent assets.Agent) []string {
+	tools := []string{"read_file", "grep_search", "glob", "list_directory", "web_fetch", "google_web_search", "activate_skill"}
+	if agent.ReadOnly {
+		return tools
+	}
+	tools = append(tools, "write_file", "replace", "run_shell_command")
+	for _, server := range in.Harness.Servers(in.Config) {
+		if server.Name != RuntimeServer {
+			tools = append(tools, "mcp_"+server.Name+"_*")
+		}
+	}
+	return tools
+}

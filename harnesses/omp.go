@@ -1,0 +1,72 @@
+package harnesses
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"osf/templates"
+)
+
+var omp = Harness{
+	Name:           "omp",
+	Title:          "omp",
+	Binaries:       []string{"omp"},
+	InstallCommand: "bun install -g @oh-my-pi/pi-coding-agent",
+	Traces:         []string{".omp"},
+	Sigil:          "/",
+	Dispatch:       "To dispatch an agent, use the `task` tool with its exact name as `agent` and the whole brief as the task, then wait for its report.",
+	SharedModels:   true,
+	Layout:         ompLayout,
+	Render:         renderOmp,
+	Rules:          ompRules,
+}
+
+// ompLayout lists the two names of the settings file, then the two of the MCP file.
+func ompLayout(site Site) Layout {
+	dir := site.Path(".omp")
+	if site.Global {
+		root := cmp.Or(site.Getenv("PI_CONFIG_DIR"), ".omp")
+		dir = site.Dir("PI_CODING_AGENT_DIR", root, "agent")
+		if profile := site.Getenv("OMP_PROFILE"); profile != "" && profile != "default" {
+			dir = filepath.Join(site.Home, root, "profiles", profile, "agent")
+		}
+	}
+	return Layout{
+		Dir:     dir,
+		Owned:   below(dir, "agents", "rules", "extensions", "osf"),
+		Configs: below(dir, "config.yaml", "config.yml", ".mcp.json", "mcp.json"),
+		Skills:  []string{filepath.Join(dir, "skills"), site.SkillsDir()},
+	}
+}
+
+func renderOmp(in *Install) {
+	configs, servers := in.Layout.Configs[:2], in.Layout.Configs[2:]
+	config := in.inUse(configs, configs[1])
+	guarded, ask := in.guarded("mcp__" + RuntimeServer + "_")
+	always := field{"alwaysApply", "true"}
+	in.markdown("rules/osf.md", strings.TrimSpace(string(in.instructions())), always)
+	if agent, on := in.defaultAgent(); on {
+		in.markdown("rules/"+agent.Name()+".md", in.prompt(agent), always, field{"agents", "main"})
+	}
+	in.setMainModel(config, "modelRoles", "default")
+	for _, agent := range in.subagents() {
+		var limits []field
+		if agent.ReadOnly {
+			limits = []field{listField("tools", []string{"read", "grep", "glob", "web_search"}), {"mcp", "none"}}
+		}
+		in.agentFile(agent, in.prompt(agent), limits...)
+	}
+	for _, command := range in.Pack.Commands {
+		in.markdown("osf/"+command.Name+".md", in.commandPrompt(command),
+			textField("name", command.Typed()), textField("description", command.Description))
+	}
+	in.file("extensions/osf.js", render(in, "omp-extension.js", struct {
+		Guarded []string
+		Notes   string
+	}{guarded, SessionNotes}))
+	in.addMCPServers(in.inUse(servers, servers[1]), servers...)
+	for _, tool := range ask {
+		in.entry(config, []string{"tools", "approval", tool}, templates.JSON("prompt"))
+	}
+}
