@@ -19,6 +19,7 @@ var claude = Harness{
 	Layout:         claudeLayout,
 	Render:         renderClaude,
 	Rules:          claudeRules,
+	Drive:          claudeDrive,
 }
 
 // claudeLayout lists the settings file first, then the file that holds MCP servers.

@@ -22,6 +22,7 @@ var codex = Harness{
 	Layout:   codexLayout,
 	Render:   renderCodex,
 	Rules:    codexRules,
+	Drive:    codexDrive,
 }
 
 // codexLayout lists the instruction files from lowest rank to highest: Codex reads only one.

@@ -19,6 +19,7 @@ var gemini = Harness{
 	Layout:         geminiLayout,
 	Render:         renderGemini,
 	Rules:          geminiRules,
+	Drive:          geminiDrive,
 }
 
 func geminiLayout(site Site) Layout {

@@ -17,9 +17,11 @@ var omp = Harness{
 	Sigil:          "/",
 	Dispatch:       "To dispatch an agent, use the `task` tool with its exact name as `agent` and the whole brief as the task, then wait for its report.",
 	SharedModels:   true,
+	ListModels:     ModelList{Args: []string{"models"}},
 	Layout:         ompLayout,
 	Render:         renderOmp,
 	Rules:          ompRules,
+	Drive:          ompDrive,
 }
 
 // ompLayout lists the two names of the settings file, then the two of the MCP file.
