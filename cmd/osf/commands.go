@@ -16,6 +16,8 @@ func (a *app) rootCommand() *cobra.Command {
 		a.versionCommand(),
 
 		// The workflow runtime.
+		a.mcpCommand(),
+		a.flowCommand(),
 	)
 	return root
 }

@@ -38,7 +38,7 @@ func (s *Store) connect(readOnly bool) error {
 	if err := s.disconnect(); err != nil {
 		return err
 	}
-	if s.db, err = open(fileURI(s.path()), upgrade); err != nil {
+	if s.db, err = open(fileURI(s.path()), s.upgrade); err != nil {
 		return err
 	}
 	s.file = file

@@ -3,6 +3,7 @@ package store
 import (
 	"database/sql"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 )
@@ -23,17 +24,17 @@ func initialize(db *sql.DB) error {
 }
 
 // upgrade takes the write lock only when the store is behind.
-func upgrade(db *sql.DB) error {
+func (s *Store) upgrade(db *sql.DB) error {
 	var found int
 	err := inTransaction(db, true, func(tx *sql.Tx) (err error) {
-		found, err = schemaVersion(tx)
+		found, err = s.schemaVersion(tx)
 		return err
 	})
 	if err != nil || found == version {
 		return err
 	}
 	return inTransaction(db, false, func(tx *sql.Tx) error {
-		found, err := schemaVersion(tx)
+		found, err := s.schemaVersion(tx)
 		if err != nil {
 			return err
 		}
@@ -62,16 +63,16 @@ func migrate(tx *sql.Tx, from int) error {
 }
 
 // schemaVersion returns the version of a store that this build can use, and an error for any other.
-func schemaVersion(tx *sql.Tx) (int, error) {
+func (s *Store) schemaVersion(tx *sql.Tx) (int, error) {
 	var found int
 	if err := tx.QueryRow("PRAGMA user_version").Scan(&found); err != nil {
 		return 0, err
 	}
 	switch {
 	case found > version:
-		return 0, fmt.Errorf("%w (format %d, and this one reads up to %d)", ErrNewer, found, version)
+		return 0, fmt.Errorf("%s: %w (format %d, and this one reads up to %d); upgrade osf to use it", s.path(), ErrNewer, found, version)
 	case found < 1:
-		return 0, fmt.Errorf("%w: it is empty, or another program's database", ErrDamaged)
+		return 0, s.Damaged(errors.New("the file is empty, or another program's database"))
 	}
 	return found, nil
 }

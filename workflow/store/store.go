@@ -29,7 +29,8 @@ var (
 // Store is the database of one repository. It is safe for concurrent use. The file is opened by
 // the first transaction and created by the first write; until then it reads as empty.
 type Store struct {
-	root string
+	root      string
+	workspace string // the project's folder, relative to root
 
 	mu   sync.Mutex
 	db   *sql.DB
@@ -45,10 +46,15 @@ func New(project string) (*Store, error) {
 	if project, err = filepath.EvalSymlinks(project); err != nil {
 		return nil, err
 	}
-	if project == filepath.Dir(project) || isHome(project) {
-		return nil, fmt.Errorf("%s is not a project: run osf in a project's folder, or name one with --dir", project)
+	root := git.InMainWorktree(project)
+	if root == filepath.Dir(root) || isHome(root) {
+		return nil, fmt.Errorf("%s is not a project: run osf in a project's folder, or name one with --dir", root)
 	}
-	return &Store{root: git.InMainWorktree(project)}, nil
+	workspace, err := filepath.Rel(root, project)
+	if err != nil {
+		workspace = project // on another drive
+	}
+	return &Store{root: root, workspace: filepath.ToSlash(workspace)}, nil
 }
 
 func isHome(dir string) bool {
@@ -90,7 +96,7 @@ func (s *Store) transact(readOnly bool, fn func(*sql.Tx) error) error {
 	}
 	return s.explain(inTransaction(s.db, readOnly, func(tx *sql.Tx) error {
 		// A newer osf may have migrated the store since this process opened it.
-		if _, err := schemaVersion(tx); err != nil {
+		if _, err := s.schemaVersion(tx); err != nil {
 			return err
 		}
 		return fn(tx)
@@ -109,21 +115,19 @@ func inTransaction(db *sql.DB, readOnly bool, fn func(*sql.Tx) error) error {
 	return tx.Commit()
 }
 
-// explain adds the file and the way out to the errors that concern the database itself.
+// explain adds the file and the way out to the errors that come from SQLite.
 func (s *Store) explain(err error) error {
-	if cause, ok := errors.AsType[*sqlite.Error](err); ok {
-		switch cause.Code() & 0xff {
-		case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
-			err = fmt.Errorf("%w: %w", ErrDamaged, err)
-		default:
-			return fmt.Errorf("%s: %w", s.path(), err)
-		}
+	cause, ok := errors.AsType[*sqlite.Error](err)
+	if !ok {
+		return err
 	}
-	switch {
-	case errors.Is(err, ErrNewer):
-		return fmt.Errorf("%s: %w; upgrade osf to use it", s.path(), err)
-	case errors.Is(err, ErrDamaged):
-		return fmt.Errorf("%s: %w; it was left as it is: restore it from a backup, or move it away to start empty", s.path(), err)
+	if code := cause.Code() & 0xff; code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB {
+		return s.Damaged(err)
 	}
-	return err
+	return fmt.Errorf("%s: %w", s.path(), err)
+}
+
+// Damaged returns the error for a store whose content makes no sense.
+func (s *Store) Damaged(cause error) error {
+	return fmt.Errorf("%s: %w: %v; it was left as it is: restore it from a backup, or move it away to start empty", s.path(), ErrDamaged, cause)
 }

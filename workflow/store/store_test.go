@@ -29,7 +29,7 @@ func execute(s *Store, statement string) error {
 	})
 }
 
-const addRow = "INSERT INTO sessions (workspace, archived, document) VALUES ('.', 1, '{}')"
+const addRow = "INSERT INTO sessions (id, workspace, archived, document) VALUES (hex(randomblob(8)), '.', 1, '{}')"
 
 func countRows(s *Store) (n int, err error) {
 	err = s.read(func(tx *sql.Tx) error { return tx.QueryRow("SELECT count(*) FROM sessions").Scan(&n) })

@@ -1,7 +1,8 @@
 CREATE TABLE sessions (
     number    INTEGER PRIMARY KEY,
-    workspace TEXT NOT NULL,
-    archived  INTEGER NOT NULL DEFAULT 0,
+    id        TEXT NOT NULL UNIQUE,
+    workspace TEXT NOT NULL, -- the project's folder, relative to the one in the main worktree
+    archived  INTEGER NOT NULL,
     document  TEXT NOT NULL
 ) STRICT;
 

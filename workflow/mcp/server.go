@@ -1,0 +1,114 @@
+// Package mcp serves the runtime's operations to a harness over the Model Context Protocol.
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"sync"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"osf/harnesses"
+	"osf/workflow/store"
+)
+
+// Server is `osf mcp`.
+type Server struct {
+	Version string
+	// Project returns the project's folder. Only a call needs it: a global install starts the
+	// server wherever the harness runs, and that must not show as a broken server.
+	Project func() (string, error)
+
+	mu      sync.Mutex
+	project *project
+}
+
+// project is what tools work on.
+type project struct {
+	dir   string
+	store *store.Store
+}
+
+// tool is one entry of tools/list, with its handler.
+type tool struct {
+	name, description string
+	// schema is written by hand, since every byte of it is sent with every request to the model.
+	schema   string
+	readOnly bool
+	// call returns a reply to be sent as JSON, and whether it is a refusal. Read input with [decode].
+	call func(ctx context.Context, p *project, input json.RawMessage) (reply any, refused bool, err error)
+}
+
+func (s *Server) tools() []tool {
+	return flowTools()
+}
+
+// Serve answers requests until the client leaves or ctx ends.
+func (s *Server) Serve(ctx context.Context, transport sdk.Transport) error {
+	server := sdk.NewServer(&sdk.Implementation{Name: harnesses.RuntimeServer, Version: s.Version},
+		&sdk.ServerOptions{Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}})
+	for _, t := range s.tools() {
+		server.AddTool(t.definition(), s.handler(t))
+	}
+	defer s.close()
+	return server.Run(ctx, transport)
+}
+
+func (t tool) definition() *sdk.Tool {
+	definition := &sdk.Tool{Name: t.name, Description: t.description, InputSchema: json.RawMessage(t.schema)}
+	if t.readOnly {
+		definition.Annotations = &sdk.ToolAnnotations{ReadOnlyHint: true}
+	}
+	return definition
+}
+
+// handler reports every failure as a result, which unlike a protocol error reaches the model.
+func (s *Server) handler(t tool) sdk.ToolHandler {
+	return func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		reply, refused, err := s.call(ctx, t, request.Params.Arguments)
+		if err != nil {
+			reply, refused = map[string]string{"status": "error", "summary": err.Error()}, true
+		}
+		var text strings.Builder
+		encoder := json.NewEncoder(&text)
+		encoder.SetEscapeHTML(false) // The model has to copy commands such as `a && b`.
+		if err := encoder.Encode(reply); err != nil {
+			return nil, err
+		}
+		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: strings.TrimSpace(text.String())}}, IsError: refused}, nil
+	}
+}
+
+func (s *Server) call(ctx context.Context, t tool, input json.RawMessage) (reply any, refused bool, err error) {
+	p, err := s.open()
+	if err != nil {
+		return nil, false, err
+	}
+	return t.call(ctx, p, input)
+}
+
+func (s *Server) open() (*project, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.project == nil {
+		dir, err := s.Project()
+		if err != nil {
+			return nil, err
+		}
+		st, err := store.New(dir)
+		if err != nil {
+			return nil, err
+		}
+		s.project = &project{dir, st}
+	}
+	return s.project, nil
+}
+
+func (s *Server) close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.project != nil {
+		_ = s.project.store.Close() // Every acknowledged call is already committed.
+	}
+}
