@@ -19,6 +19,9 @@ type layout struct {
 	space  string // after a colon or comma; empty in a minified file
 }
 
+// spaced is the layout of one hand-written line.
+var spaced = layout{unit: defaultUnit, space: " "}
+
 func (l layout) newline() string { return l.eol + l.indent }
 
 func (l layout) deeper() layout {
@@ -28,7 +31,7 @@ func (l layout) deeper() layout {
 
 // layoutAt is the layout for text that takes the place of n.
 func (d *Document) layoutAt(n *node) layout {
-	l := layout{unit: defaultUnit, space: " "}
+	l := spaced
 	if members := d.root.children(); d.format == JSONC && len(members) > 0 {
 		first := members[0]
 		if !d.src.startsLine(first.start) {
@@ -116,8 +119,9 @@ func (d *Document) insertBracketed(p Path, parent, m *node) []splice {
 	return append(splices, insertion(at, lead+inlineMember(d.syntax(), parent, m, l)+trailing))
 }
 
-// removeBracketed takes out m, one comma and the space that led to m. Comments stay.
-func (d *Document) removeBracketed(parent, m *node) []splice {
+// removeBracketed takes out a member, one comma and the space that led to the member. Comments stay.
+func (d *Document) removeBracketed(t trail) []splice {
+	parent, m := t.up().last(), t.last()
 	src, members := d.src, parent.children()
 	from, to := m.start, m.end
 	var splices []splice

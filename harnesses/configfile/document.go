@@ -1,7 +1,6 @@
 package configfile
 
 import (
-	"errors"
 	"slices"
 	"sort"
 
@@ -34,20 +33,31 @@ type syntax interface {
 	// key and inline spell a member of a container that has brackets.
 	key(key string, l layout) string
 	inline(n *node, l layout) string
-	// insert adds m to a container that has no brackets.
-	insert(d *Document, parent trail, m *node) ([]splice, error)
+	// insert and remove edit a container that has none. t leads to the container, or to the member.
+	insert(d *Document, p Path, t trail, m *node) []splice
+	remove(d *Document, t trail) []splice
+	// extent lists the text that makes up a member.
+	extent(src text, n *node) []span
 }
 
+// contiguous is a syntax that writes each member in one piece.
+type contiguous struct{}
+
+func (contiguous) extent(_ text, n *node) []span { return []span{{n.start, n.end}} }
+
 func (d *Document) syntax() syntax {
+	switch d.format {
+	case TOML:
+		return tomlSyntax{}
+	case YAML:
+		return yamlSyntax{}
+	}
 	return jsoncSyntax{}
 }
 
 // Parse reads a config file. One that is empty or holds only comments is an empty object.
 // The document keeps data, and never writes to it. Any error is a *SyntaxError.
 func Parse(format Format, data []byte) (*Document, error) {
-	if format != JSONC {
-		return nil, errors.ErrUnsupported
-	}
 	d := &Document{format: format, src: data}
 	if len(data) > MaxSize {
 		return nil, d.src.errorAt(0, "the file is "+errTooLarge.Error())

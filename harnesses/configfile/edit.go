@@ -9,12 +9,15 @@ import (
 	"strings"
 )
 
-var errRoot = errors.New("the top level of a config file must stay an object")
+var (
+	errRoot = errors.New("the top level of a config file must stay an object")
+	errNull = errors.New("TOML has no null to write")
+)
 
 // Set makes the value at p equal to a JSON value. A new member goes last, in new parents
 // if need be. An existing object is updated key by key, so its comments stay where they are.
 func (d *Document) Set(p Path, value []byte) error {
-	n, err := parseValue("", value)
+	n, err := d.parseWritable(value)
 	if err != nil {
 		return err
 	}
@@ -31,7 +34,7 @@ func (d *Document) Delete(p Path) error {
 
 // Append adds a JSON value to the array at p, which it creates if need be.
 func (d *Document) Append(p Path, element []byte) error {
-	n, err := parseValue("", element)
+	n, err := d.parseWritable(element)
 	if err != nil {
 		return err
 	}
@@ -53,6 +56,16 @@ func (d *Document) Remove(p Path, element []byte) error {
 	}
 	return nil
 }
+
+func (d *Document) parseWritable(value []byte) (*node, error) {
+	n, err := parseValue("", value)
+	if err == nil && d.format == TOML && holdsNull(n) {
+		return nil, errNull
+	}
+	return n, err
+}
+
+func holdsNull(n *node) bool { return n.isNull() || slices.ContainsFunc(n.children(), holdsNull) }
 
 // atomically undoes all the steps of an edit if one fails.
 func (d *Document) atomically(edit func() error) error {
@@ -108,7 +121,7 @@ func (d *Document) set(p Path, want *node) error {
 		return d.updateObject(p, old, want)
 	case len(p) == 0:
 		return errRoot
-	case old.kind == array && want.kind == array && len(d.commentsIn(span{old.value, old.end})) > 0:
+	case old.kind == array && want.kind == array && d.keepsElements(old):
 		return d.updateArray(p, len(old.children()), want)
 	}
 	return d.replace(p, t, want)
@@ -117,6 +130,10 @@ func (d *Document) set(p Path, want *node) error {
 // create inserts the member at p, and the parents that t lacks.
 func (d *Document) create(p Path, t trail, m *node) error {
 	existing := len(t) - 1
+	t, err := d.fillBlank(p[:existing], t, object)
+	if err != nil {
+		return err
+	}
 	if t.last().kind != object {
 		return d.refuse(t.last(), p[:existing], "is not an object, so it cannot take an entry")
 	}
@@ -129,7 +146,19 @@ func (d *Document) create(p Path, t trail, m *node) error {
 
 func (d *Document) updateObject(p Path, old, want *node) error {
 	members := old.distinct()
+	// Members that exist go first, in the file's order, so the text depends on want's order only for new ones.
+	var updates []*node
+	for _, m := range members {
+		if next := want.member(m.key); next != nil {
+			updates = append(updates, next)
+		}
+	}
 	for _, m := range want.distinct() {
+		if old.member(m.key) == nil {
+			updates = append(updates, m)
+		}
+	}
+	for _, m := range updates {
 		if err := d.set(child(p, m.key), m); err != nil {
 			return err
 		}
@@ -145,6 +174,14 @@ func (d *Document) updateObject(p Path, old, want *node) error {
 		return d.set(p, want)
 	}
 	return nil
+}
+
+// keepsElements reports whether an array has comments or a YAML block style that replacing it whole would lose.
+func (d *Document) keepsElements(list *node) bool {
+	if list.isSection() {
+		return d.format == YAML
+	}
+	return len(d.commentsIn(list.interior())) > 0
 }
 
 func (d *Document) updateArray(p Path, length int, want *node) (err error) {
@@ -164,6 +201,9 @@ func (d *Document) updateArray(p Path, length int, want *node) (err error) {
 
 func (d *Document) append(p Path, element *node) error {
 	t, err := d.editable(p)
+	if err == nil && t.reaches(p) {
+		t, err = d.fillBlank(p, t, array)
+	}
 	switch {
 	case err != nil:
 		return err
@@ -178,14 +218,20 @@ func (d *Document) append(p Path, element *node) error {
 
 // insert adds m to the container at p.
 func (d *Document) insert(p Path, t trail, m *node) error {
-	if t.last().bracketed {
+	if t.last().bracketed && !d.opensAsBlock(t) {
 		return d.commit(p, t, nil, m, d.insertBracketed(p, t.last(), m))
 	}
-	splices, err := d.syntax().insert(d, t, m)
-	if err != nil {
-		return err
+	return d.commit(p, t, nil, m, d.syntax().insert(d, p, t, m))
+}
+
+// fillBlank turns the YAML key at p, which has no value, into an empty container.
+func (d *Document) fillBlank(p Path, t trail, k kind) (trail, error) {
+	if !t.last().isBlank() {
+		return t, nil
 	}
-	return d.commit(p, t, nil, m, splices)
+	d.record(Scaffold{Path: p, Was: wasBlank})
+	err := d.replace(p, t, &node{kind: k, key: t.last().key})
+	return d.root.trail(p), err
 }
 
 func (d *Document) delete(p Path) error {
@@ -196,33 +242,43 @@ func (d *Document) delete(p Path) error {
 	if err != nil {
 		return err
 	}
-	return d.commit(p[:len(p)-1], t.up(), t.last(), nil, d.removeBracketed(t.up().last(), t.last()))
+	remove := d.syntax().remove
+	if t.up().last().bracketed {
+		remove = (*Document).removeBracketed
+	}
+	return d.commit(p[:len(p)-1], t.up(), t.last(), nil, remove(d, t))
+}
+
+// removeLines takes out the lines of a member, and the blank line that set a TOML table apart.
+// Its comments stay.
+func (d *Document) removeLines(s span) splice {
+	src := d.src
+	s.to = src.lineEnd(s.to)
+	if kept := d.commentLines(d.commentsIn(s), s.from); kept != "" {
+		return splice{s, strings.TrimSuffix(kept, src.eol()+src.indent(s.from))}
+	}
+	if d.format != TOML || !src.has(s.from, "[") {
+		return src.cutLines(s)
+	}
+	if next := src.nextLine(s.to); s.from == src.first() && src.lineEnd(next) == next {
+		s.to = next
+	}
+	return src.cutParagraph(s)
 }
 
 // replace writes want over the whole value at p. Comments inside the old value move ahead of it.
 func (d *Document) replace(p Path, t trail, want *node) error {
 	old := t.last()
-	value := span{old.value, old.end}
-	with := d.commentLines(d.commentsIn(value), old.start) + d.syntax().inline(want, d.layoutAt(old))
-	return d.commit(p[:len(p)-1], t.up(), old, want, []splice{{value, with}})
-}
-
-// Restore puts the member at p back as it is written in from, an earlier copy of the file.
-func (d *Document) Restore(p Path, from *Document) error {
-	saved := from.root.find(p)
-	if saved == nil || len(p) == 0 {
-		return d.Delete(p)
+	if d.format == TOML && old.isSection() {
+		if err := d.delete(p); err != nil {
+			return err
+		}
+		return d.set(p, want)
 	}
-	return d.atomically(func() error {
-		want, err := parseValue("", saved.appendJSON(nil, false))
-		if err != nil {
-			return err
-		}
-		if err := d.set(p, want); err != nil {
-			return err
-		}
-		t := d.root.trail(p)
-		old := t.last()
-		return d.commit(p[:len(p)-1], t.up(), old, want, []splice{{span{old.start, old.end}, from.src.of(span{saved.start, saved.end})}})
-	})
+	value := splice{span{old.value, old.end}, d.syntax().inline(want, d.layoutAt(old))}
+	if old.isSection() || old.isBlank() {
+		value.with = " " + value.with
+	}
+	comments := insertion(old.start, d.commentLines(d.commentsIn(value.span), old.start))
+	return d.commit(p[:len(p)-1], t.up(), old, want, []splice{comments, value})
 }

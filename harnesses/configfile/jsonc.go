@@ -4,7 +4,7 @@ import "strings"
 
 // jsoncSyntax is JSON with comments and trailing commas. Every container has brackets,
 // except the root of a file that holds no value yet.
-type jsoncSyntax struct{}
+type jsoncSyntax struct{ contiguous }
 
 func (jsoncSyntax) parse(src text) (tree, error) {
 	s := scanner{src: src, at: src.first(), keepComments: true}
@@ -44,8 +44,11 @@ func (j jsoncSyntax) inline(n *node, l layout) string {
 	return n.brackets()[:1] + strings.Join(lines, ",") + l.newline() + n.brackets()[1:]
 }
 
-func (j jsoncSyntax) insert(d *Document, _ trail, m *node) ([]splice, error) {
+// insert makes the root.
+func (j jsoncSyntax) insert(d *Document, _ Path, t trail, m *node) []splice {
 	d.record(Scaffold{})
-	root := j.inline(&node{kind: object, members: []*node{m}}, layout{eol: "\n", unit: defaultUnit, space: " "})
-	return []splice{d.src.insertLines(len(d.src), root)}, nil
+	root := j.inline(t.last().swapped(nil, m), layout{eol: "\n", unit: defaultUnit, space: " "})
+	return []splice{d.src.insertLines(len(d.src), root)}
 }
+
+func (jsoncSyntax) remove(d *Document, t trail) []splice { return d.removeBracketed(t) }

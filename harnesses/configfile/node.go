@@ -30,6 +30,7 @@ type node struct {
 	folded     bool // a JSONC container whose members have not been read from json yet
 	bracketed  bool // the members stand between brackets, separated by commas
 	implied    bool // a TOML table that exists only through its members
+	dotted     bool // implied by dotted keys rather than by headers
 	shared     bool // a YAML anchor, alias or merge: an edit here would show elsewhere too
 	repeats    bool // an earlier member has the same key
 	hasRepeats bool

@@ -1,7 +1,6 @@
 package configfile
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -11,7 +10,8 @@ import (
 // It holds none of the user's text.
 type Scaffold struct {
 	Path Path `json:"path"`
-	// Was is how the empty container was written, such as "{ }". It is empty if there was none.
+	// Was is how the empty container was written, such as "{ }". It is a space for a YAML key
+	// that had no value, and empty if there was no container.
 	Was string `json:"was,omitempty"`
 }
 
@@ -43,30 +43,49 @@ func (d *Document) Dismantle(scaffolds []Scaffold) (left []Scaffold) {
 	return left
 }
 
-func (d *Document) inUse(n *node) bool {
-	return len(n.children()) > 0 || len(d.commentsIn(span{n.start, n.end})) > 0
+// inUse reports whether a container has members, or comments in or just under it.
+func (d *Document) inUse(n *node) bool { return len(n.children()) > 0 || d.hasComments(n) }
+
+func (d *Document) hasComments(n *node) bool {
+	src, end := d.src, n.end
+	isHeader := d.format == TOML && n.isSection()
+	if isHeader || d.format == YAML && src.startsLine(n.start) {
+		next := src.skip(src.nextLine(end), blanks)
+		if end = src.lineEnd(end); isHeader || src.column(next) > src.column(n.start) {
+			end = next + 1
+		}
+	}
+	return len(d.commentsIn(span{n.start, max(n.start, end)})) > 0
 }
 
 func (d *Document) dismantle(s Scaffold) error {
 	t, err := d.editable(s.Path)
-	if err != nil || !t.reaches(s.Path) {
+	if err != nil || !t.reaches(s.Path) || t.last().kind == scalar {
 		return err
 	}
 	n := t.last()
 	whole := span{n.value, n.end}
 	switch {
-	case n.kind == scalar || d.inUse(n):
+	case s.Was == wasBlank:
+		if d.opensAsBlock(t) {
+			blank := &node{key: n.key, json: []byte("null")}
+			return d.commit(s.Path[:len(s.Path)-1], t.up(), n, blank, []splice{cut(n.value-len(" "), n.end)})
+		}
 	case s.Was != "":
-		if n.bracketed && isEmptyContainer(s.Was, n.brackets()) {
+		if n.bracketed && len(n.children()) == 0 && len(d.commentsIn(whole)) == 0 && isEmptyContainer(s.Was, n.brackets()) {
 			return d.commit(s.Path, t, nil, nil, []splice{{whole, s.Was}})
 		}
-	case len(s.Path) > 0:
-		if t.up().last().kind == object {
-			return d.delete(s.Path)
+	case d.hasComments(n), len(s.Path) > 0 && t.up().last().kind == array:
+	case len(n.children()) > 0:
+		// Tables of their own need no header above them.
+		if d.format == TOML && len(s.Path) > 0 && n.isSection() && !n.implied && !slices.ContainsFunc(n.members, (*node).isKeyValue) {
+			return d.commit(s.Path, t, nil, nil, []splice{d.removeLines(whole)})
 		}
+	case len(s.Path) > 0:
+		return d.delete(s.Path)
 	case n.bracketed:
 		edit := splice{span: whole}
-		if d.src.startsLine(n.value) && len(bytes.Trim(d.src[n.end:d.src.lineEnd(n.end)], blanks)) == 0 {
+		if d.src.startsLine(n.value) && d.src.skip(n.end, blanks) == d.src.lineEnd(n.end) {
 			edit = d.src.cutLines(whole)
 		}
 		return d.commit(s.Path, t, nil, nil, []splice{edit})

@@ -106,8 +106,6 @@ func (t text) beforeBreak(at int) int {
 	return at
 }
 
-func (t text) atBreak(at int) bool { return t.has(at, "\n") || t.has(at, "\r\n") }
-
 // startsLine reports whether only indentation precedes the offset on its line.
 func (t text) startsLine(at int) bool {
 	at = t.skipBack(at, blanks)
