@@ -143,7 +143,7 @@ func (a *app) flowApprove(ctx context.Context, w flow.Workspace, _ []string) err
 	if s := situation.Session; s != nil {
 		approval.Commands = s.Plan.Commands()
 		if !s.Approved() && approval.Commands != "" {
-			if !isTerminal(a.stdin) || !isTerminal(a.stderr) {
+			if !isTerminal(a.stdin) {
 				return errors.New("a plan is approved by a person: run this in a terminal, or answer the harness when the agent calls flow_plan_approve")
 			}
 			a.warnf("%s\nApprove this plan, and let `osf flow check` run its commands? [y/N] ", s.Text())
