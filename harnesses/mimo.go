@@ -22,7 +22,11 @@ var mimo = Harness{
 		}
 		return opencodeLayout(site, "mimocode", global)
 	},
-	Render: func(in *Install) { renderOpencode(in, "mimocode", "https://mimo.xiaomi.com/mimocode/config.json") },
-	Rules:  mimoRules,
-	Drive:  mimoDrive,
+	Render: opencodeFork{
+		name:           "mimocode",
+		schema:         "https://mimo.xiaomi.com/mimocode/config.json",
+		indirectWrites: []string{"actor", "cron"},
+	}.render,
+	Rules: mimoRules,
+	Drive: mimoDrive,
 }

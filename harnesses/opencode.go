@@ -1,12 +1,14 @@
 package harnesses
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 
 	"github.com/tidwall/gjson"
 
 	"osf/assets"
+	"osf/harnesses/configfile"
 	"osf/settings"
 	"osf/templates"
 )
@@ -23,13 +25,24 @@ var opencode = Harness{
 	SharedModels:   true,
 	ListModels:     ModelList{Args: []string{"models"}},
 	Layout: func(site Site) Layout {
-		layout := opencodeLayout(site, "opencode", filepath.Join(site.Dir("XDG_CONFIG_HOME", ".config"), "opencode"))
+		usual := filepath.Join(site.Dir("XDG_CONFIG_HOME", ".config"), "opencode")
+		layout := opencodeLayout(site, "opencode", usual)
+		// Version 2 reads this folder in place of the usual one, and version 1 on top of it.
+		if moved := site.Getenv("OPENCODE_CONFIG_DIR"); site.Global && filepath.IsAbs(moved) && filepath.Clean(moved) != usual {
+			lower := layout.Configs
+			layout = opencodeLayout(site, "opencode", filepath.Clean(moved))
+			layout.Configs = append(lower, layout.Configs[1:]...) // Neither reads config.json there.
+		}
 		layout.Skills = append(layout.Skills, site.Path(".claude/skills"))
 		return layout
 	},
-	Render: func(in *Install) { renderOpencode(in, "opencode", "https://opencode.ai/config.json") },
-	Rules:  opencodeRules,
-	Drive:  opencodeDrive,
+	Render: opencodeFork{
+		name:           "opencode",
+		schema:         "https://opencode.ai/config.json",
+		indirectWrites: []string{"task", "opencode_worktree_create", "opencode_worktree_remove"},
+	}.render,
+	Rules: opencodeRules,
+	Drive: opencodeDrive,
 }
 
 // opencodeLayout serves OpenCode and its forks, which differ in name and in their global folder.
@@ -47,19 +60,28 @@ func opencodeLayout(site Site, name, globalDir string) Layout {
 	}
 }
 
-// opencodeInstall writes into the config file in the harness's own folder. A
-// project's root file outranks nothing there, so it is only read.
-type opencodeInstall struct {
-	*Install
-	own    []string // the .json and .jsonc in the harness's folder
-	target string   // the one of them that is in use
+// opencodeFork is what sets OpenCode and its forks apart when the pack is rendered.
+type opencodeFork struct {
+	name   string
+	schema string
+	// indirectWrites are the permissions with which an agent could get something
+	// written without editing or a shell, such as by dispatching another.
+	indirectWrites []string
 }
 
-func renderOpencode(in *Install, name, schema string) {
+// opencodeInstall writes into the config file in the harness's own folder. A
+// project's root file ranks lower, and is only read.
+type opencodeInstall struct {
+	*Install
+	fork   opencodeFork
+	target string // the .json or .jsonc, whichever is in use
+}
+
+func (f opencodeFork) render(in *Install) {
 	own := in.Layout.Configs[len(in.Layout.Configs)-2:]
-	o := opencodeInstall{in, own, in.inUse(own, filepath.Join(in.Layout.Dir, name+".json"))}
+	o := opencodeInstall{in, f, in.inUse(own, own[0])}
 	// The harness rewrites a file that has no $schema.
-	o.add(Unit{Kind: Entry, Location: Location{o.target, []string{"$schema"}}, Content: templates.JSON(schema), OnlyInNewFile: true})
+	o.add(Unit{Kind: Entry, Location: Location{o.target, []string{"$schema"}}, Content: templates.JSON(f.schema), OnlyInNewFile: true})
 	o.addInstructions()
 	for _, agent := range in.Pack.Agents {
 		o.addAgent(agent)
@@ -95,7 +117,7 @@ func (o opencodeInstall) addInstructions() {
 	if o.Site.Global {
 		// Among the global files a list replaces the lower ones, so join the list that wins.
 		for _, path := range o.Layout.Configs {
-			if o.config(path).Get(at.Key).Exists() {
+			if filepath.Dir(path) == o.Layout.Dir && o.config(path).Get(at.Key).Exists() {
 				at.Path = path
 			}
 		}
@@ -109,12 +131,11 @@ func (o opencodeInstall) addAgent(agent assets.Agent) {
 	// An agent's allow would override the user's deny, so there are only denials.
 	var deny []string
 	if agent.ReadOnly {
-		deny = append(deny, "edit", "bash")
+		deny = append([]string{"edit", "bash"}, o.fork.indirectWrites...)
 	}
-	if !agent.Primary && o.Config.On(settings.Runtime) {
-		for _, tool := range Runtime() {
-			deny = append(deny, RuntimeServer+"_"+tool.Name)
-		}
+	if !agent.Primary {
+		guarded, _ := o.guarded(RuntimeServer + "_")
+		deny = append(deny, guarded...)
 	}
 	agent.Prompt = o.prompt(agent)
 	o.file("agents/"+agent.Name()+".md", render(o.Install, "opencode-agent.md", struct {
@@ -163,30 +184,43 @@ func (o opencodeInstall) addServer(server Server) {
 // addAsks has the harness ask before the calls that need a person's yes. The
 // last matching rule wins, so no rule is added where it would lift a denial.
 func (o opencodeInstall) addAsks() {
-	for _, tool := range Runtime() {
-		name := RuntimeServer + "_" + tool.Name
-		if !tool.Ask || !o.Config.On(settings.Runtime) || o.denies(name) {
-			continue
+	_, asks := o.guarded(RuntimeServer + "_")
+	var owner []string
+	// A lone action in place of the rules leaves no room for ours, so they go to the agent that makes these calls.
+	if o.config(o.target).Get([]string{"permission"}).Type == gjson.String {
+		owner = []string{"agent", assets.Prefix + settings.Orchestrator}
+	}
+	for _, tool := range asks {
+		denied := slices.ContainsFunc(o.Layout.Configs, func(path string) bool {
+			return rulesDeny(o.config(path), nil, tool) || rulesDeny(o.config(path), owner, tool)
+		})
+		if !denied {
+			o.set(templates.JSON("ask"), slices.Concat(owner, []string{"permission", tool}))
 		}
-		key := []string{"permission", name}
-		if o.config(o.target).Get(key[:1]).Type == gjson.String {
-			key = append([]string{"agent", assets.Prefix + settings.Orchestrator}, key...)
-		}
-		o.set(templates.JSON("ask"), key)
 	}
 }
 
-// denies reports whether the last of the user's wildcard rules that covers tool denies it.
-func (o opencodeInstall) denies(tool string) bool {
+// rulesDeny reports whether the rules that one config file has below owner deny a tool.
+// They come in three forms, of which the later outrank the earlier.
+func rulesDeny(config *configfile.Document, owner []string, tool string) bool {
 	denied := false
-	for _, path := range o.Layout.Configs {
-		o.config(path).Get([]string{"permission"}).ForEach(func(pattern, action gjson.Result) bool {
-			// A plain string in place of the rules has no pattern, and covers every tool.
-			if matches, _ := filepath.Match(pattern.Str, tool); matches && pattern.Str != tool || pattern.Str == "" {
-				denied = action.Str == "deny"
-			}
-			return true
-		})
+	apply := func(pattern string, deny bool) bool {
+		if matches, _ := filepath.Match(pattern, tool); matches {
+			denied = deny
+		}
+		return true
 	}
+	form := func(name string) gjson.Result { return config.Get(slices.Concat(owner, []string{name})) }
+	form("tools").ForEach(func(pattern, enabled gjson.Result) bool { return apply(pattern.Str, !enabled.Bool()) })
+	form("permission").ForEach(func(pattern, action gjson.Result) bool {
+		// A rule of the tool's own name is either ours or one that ours never replaces.
+		if pattern.Str == tool {
+			return true
+		}
+		return apply(cmp.Or(pattern.Str, "*"), action.Str == "deny" || action.Get(`\*`).Str == "deny")
+	})
+	form("permissions").ForEach(func(_, rule gjson.Result) bool {
+		return apply(rule.Get("action").Str, rule.Get("effect").Str == "deny")
+	})
 	return denied
 }
