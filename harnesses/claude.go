@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 
 	"osf/assets"
+	"osf/settings"
 	"osf/templates"
 )
 
@@ -40,13 +41,22 @@ func renderClaude(in *Install) {
 	settingsFile, serversFile := in.Layout.Configs[0], in.Layout.Configs[1]
 	guarded, ask := in.guarded("mcp__" + RuntimeServer + "__")
 	// A new CLAUDE.md would hide the user's AGENTS.md. A rule hides nothing.
-	in.file("rules/osf.md", in.instructions())
+	rule := in.instructions()
+	if in.Config.On(settings.Runtime) && !in.Site.Global {
+		rule = append(rule, "\n@../../"+SessionNotes+"\n"...)
+	}
+	in.file("rules/osf.md", rule)
 	in.linkSkills()
 	for _, agent := range in.Pack.Agents {
 		in.agentFile(agent, in.prompt(agent), claudeLimit(agent, guarded))
+		if agent.Primary { // Any agent could be dispatched, and this one has every tool.
+			in.element(settingsFile, []string{"permissions", "deny"}, "Agent("+agent.Name()+")")
+		}
 	}
+	// Claude Code runs, attaches or substitutes these in a command.
+	literal := escaper("^!`", "^@", "```|!", "$|{CLAUDE_", "|$0", "|$1", "|$2", "|$3", "|$4", "|$5", "|$6", "|$7", "|$8", "|$9")
 	for _, command := range in.Pack.Commands {
-		in.markdown(commandPath(command)+".md", in.commandPrompt(command),
+		in.markdown(commandPath(command)+".md", literal(in.commandPrompt(command)),
 			textField("description", command.Description),
 			textField("argument-hint", command.ArgumentHint),
 			textField("model", in.model(command.Agent)),
@@ -54,7 +64,7 @@ func renderClaude(in *Install) {
 	}
 	in.addMCPServers(serversFile)
 	for _, tool := range ask {
-		in.add(Unit{Kind: Element, Location: Location{settingsFile, []string{"permissions", "ask"}}, Content: templates.JSON(tool)})
+		in.element(settingsFile, []string{"permissions", "ask"}, tool)
 	}
 	if agent, on := in.defaultAgent(); on {
 		in.entry(settingsFile, []string{"agent"}, templates.JSON(agent.Name()))

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"osf/assets"
 	"osf/templates"
 )
@@ -43,7 +45,6 @@ func codexLayout(site Site) Layout {
 
 func renderCodex(in *Install) {
 	config := in.Layout.Configs[0]
-	guarded, ask := in.guarded("")
 	var main, everyAgent []string
 	if notes, ok := codexNotes(in); ok {
 		in.block(notes, in.instructions())
@@ -60,15 +61,14 @@ func renderCodex(in *Install) {
 	// Otherwise the model sees only the names of skills, and cannot tell which one fits.
 	in.entry(config, []string{"features", "omit_skill_descriptions"}, templates.JSON(false))
 	for _, server := range in.Harness.Servers(in.Config) {
-		in.entry(config, []string{"mcp_servers", server.Name}, codexServer(server, ask))
+		addCodexServer(in, server)
 	}
 	for _, agent := range in.subagents() {
 		prompt := strings.Join(append([]string{in.prompt(agent)}, everyAgent...), "\n\n")
 		in.file("agents/"+agent.Name()+".toml", render(in, "codex-agent.toml", struct {
 			assets.Agent
 			Model, Instructions string
-			Guarded             []string
-		}{agent, in.model(agent.Role), tomlText(prompt), guarded}))
+		}{agent, in.model(agent.Role), tomlText(prompt)}))
 	}
 	for _, command := range in.Pack.Commands {
 		addCodexCommand(in, command)
@@ -97,7 +97,7 @@ func addCodexCommand(in *Install, command assets.Command) {
 	in.file(dir+"agents/openai.yaml", []byte("policy:\n  allow_implicit_invocation: false\n"))
 }
 
-func codexServer(server Server, ask []string) []byte {
+func addCodexServer(in *Install, server Server) {
 	type rule struct {
 		ApprovalMode string `json:"approval_mode"`
 	}
@@ -108,13 +108,26 @@ func codexServer(server Server, ask []string) []byte {
 		TokenVariable string          `json:"bearer_token_env_var,omitempty"`
 		Tools         map[string]rule `json:"tools,omitempty"`
 	}{URL: server.URL, TokenVariable: server.TokenVariable, Tools: map[string]rule{}}
+	usual := Location{in.Layout.Configs[0], []string{"mcp_servers", server.Name}}
+	unit := Unit{Kind: Entry, Location: usual}
 	if server.URL == "" {
 		entry.Command, entry.Args = server.Command[0], server.Command[1:]
+	} else {
+		// Codex merges the two scopes key by key, and will not start when
+		// our url meets the command of the user's server of the same name.
+		unit.Key, unit.Rivals = []string{"mcp_servers", assets.Prefix + server.Name}, []Location{usual}
 	}
-	if server.Name == RuntimeServer {
+	if _, ask := in.guarded(""); server.Name == RuntimeServer {
 		for _, tool := range ask {
 			entry.Tools[tool] = rule{"prompt"}
 		}
 	}
-	return templates.JSON(entry)
+	unit.Content = templates.JSON(entry)
+	in.add(unit)
+}
+
+// CalledBySubagent reports whether an MCP call's _meta says that a subagent made
+// it. Codex says so, and is the one harness that cannot hide a tool from an agent.
+func CalledBySubagent(meta []byte) bool {
+	return gjson.GetBytes(meta, "x-codex-turn-metadata.thread_source").Str == "subagent"
 }

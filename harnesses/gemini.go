@@ -30,7 +30,7 @@ func geminiLayout(site Site) Layout {
 	dir := filepath.Join(root, ".gemini")
 	return Layout{
 		Dir:     dir,
-		Owned:   below(dir, "agents", "commands", "skills"),
+		Owned:   below(dir, "agents", "commands", "skills", "policies/osf.toml"),
 		Configs: below(dir, "settings.json"),
 		Notes:   below(root, notes),
 		Skills:  below(root, ".gemini/skills", ".agents/skills"),
@@ -39,21 +39,35 @@ func geminiLayout(site Site) Layout {
 
 func renderGemini(in *Install) {
 	config := in.Layout.Configs[0]
-	in.block(in.Layout.Notes[0], in.instructions())
+	notes := in.instructions()
+	if agent, on := in.defaultAgent(); on {
+		const preface = "\nThe rest of this section is for the main agent. A subagent ignores it.\n\n"
+		notes = append(notes, preface+escaper("^@")(in.prompt(agent))+"\n"...)
+	}
+	in.block(in.Layout.Notes[0], notes)
 	if filepath.Dir(in.Layout.Dir) != in.Site.Root { // GEMINI_CLI_HOME has moved ~/.agents too
 		in.linkSkills()
 	}
+	literal := escaper("$|{") // An agent fails on a ${name} that Gemini does not know.
 	for _, agent := range in.subagents() {
-		in.agentFile(agent, in.prompt(agent), listField("tools", geminiTools(in, agent)))
+		// The default limits, 30 turns and 10 minutes, would cut an ordinary coding task short.
+		in.agentFile(agent, literal(in.prompt(agent)),
+			listField("tools", geminiTools(in, agent)), field{"max_turns", "200"}, field{"timeout_mins", "60"})
 	}
+	literal = escaper("!|{", "@|{", "{|{args}}")
 	for _, command := range in.Pack.Commands {
-		command.Body = tomlText(strings.ReplaceAll(in.commandPrompt(command), "$ARGUMENTS", "{{args}}"))
+		command.Body = tomlText(strings.ReplaceAll(literal(in.commandPrompt(command)), "$ARGUMENTS", "{{args}}"))
 		in.file(commandPath(command)+".toml", render(in, "gemini-command.toml", command))
 	}
 	in.addMCPServers(config)
+	// Gemini reads no policy from a project, where tools.confirmationRequired would replace the user's own list.
+	if _, ask := in.guarded(""); in.Site.Global && ask != nil {
+		in.file("policies/osf.toml", render(in, "gemini-policy.toml", ask))
+	}
 	in.setMainModel(config, "model", "name")
 }
 
+// geminiTools names every tool that an agent may have: there is no way to name those it may not.
 func geminiTools(in *Install, agent assets.Agent) []string {
 	tools := []string{"read_file", "grep_search", "glob", "list_directory", "web_fetch", "google_web_search", "activate_skill"}
 	if agent.ReadOnly {

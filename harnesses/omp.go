@@ -24,27 +24,28 @@ var omp = Harness{
 	Drive:          ompDrive,
 }
 
-// ompLayout lists the two names of the settings file, then the two of the MCP file.
+// ompLayout lists the two names of the MCP file, then those of the settings file.
 func ompLayout(site Site) Layout {
-	dir := site.Path(".omp")
+	dir, configs := site.Path(".omp"), []string{"config.yml"}
 	if site.Global {
+		configs = []string{"config.yaml", "config.yml"}
 		root := cmp.Or(site.Getenv("PI_CONFIG_DIR"), ".omp")
 		dir = site.Dir("PI_CODING_AGENT_DIR", root, "agent")
-		if profile := site.Getenv("OMP_PROFILE"); profile != "" && profile != "default" {
+		if profile := cmp.Or(site.Getenv("OMP_PROFILE"), site.Getenv("PI_PROFILE")); profile != "" && profile != "default" {
 			dir = filepath.Join(site.Home, root, "profiles", profile, "agent")
 		}
 	}
 	return Layout{
 		Dir:     dir,
-		Owned:   below(dir, "agents", "rules", "extensions", "osf"),
-		Configs: below(dir, "config.yaml", "config.yml", ".mcp.json", "mcp.json"),
+		Owned:   below(dir, "agents", "rules", "extensions/osf.js", "osf"),
+		Configs: below(dir, append([]string{".mcp.json", "mcp.json"}, configs...)...),
 		Skills:  []string{filepath.Join(dir, "skills"), site.SkillsDir()},
 	}
 }
 
 func renderOmp(in *Install) {
-	configs, servers := in.Layout.Configs[:2], in.Layout.Configs[2:]
-	config := in.inUse(configs, configs[1])
+	servers, configs := in.Layout.Configs[:2], in.Layout.Configs[2:]
+	config := in.inUse(configs, configs[len(configs)-1])
 	guarded, ask := in.guarded("mcp__" + RuntimeServer + "_")
 	always := field{"alwaysApply", "true"}
 	in.markdown("rules/osf.md", strings.TrimSpace(string(in.instructions())), always)

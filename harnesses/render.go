@@ -105,6 +105,11 @@ func (in *Install) block(path string, content []byte) {
 	in.add(Unit{Kind: Block, Location: Location{Path: path}, Content: content})
 }
 
+// element adds text to a list in a config file.
+func (in *Install) element(path string, key []string, text string) {
+	in.add(Unit{Kind: Element, Location: Location{path, key}, Content: templates.JSON(text)})
+}
+
 // addMCPServers registers the servers in the "mcpServers" shape of a JSON file.
 func (in *Install) addMCPServers(path string, rivals ...string) {
 	for _, server := range in.Harness.Servers(in.Config) {
@@ -137,6 +142,23 @@ func (in *Install) guarded(prefix string) (all, ask []string) {
 		}
 	}
 	return all, ask
+}
+
+// escaper returns a function that keeps text from being read as a harness's own
+// syntax, by breaking each pattern with Markdown's backslash. The backslash goes
+// at the pattern's "|". In its place, a leading "^" matches only at the start of a word.
+func escaper(patterns ...string) func(string) string {
+	var pairs []string
+	for _, pattern := range patterns {
+		if word, found := strings.CutPrefix(pattern, "^"); found {
+			pairs = append(pairs, " "+word, ` \`+word, "\t"+word, "\t\\"+word, "\n"+word, "\n\\"+word)
+		} else {
+			before, after, _ := strings.Cut(pattern, "|")
+			pairs = append(pairs, before+after, before+`\`+after)
+		}
+	}
+	replacer := strings.NewReplacer(pairs...)
+	return func(text string) string { return replacer.Replace("\n" + text)[1:] }
 }
 
 // tomlText writes text as a multi-line TOML string, so that upgrades merge with edits line by line.
