@@ -89,13 +89,19 @@ func (s Site) ReadConfig(path string) (*configfile.Document, error) {
 	return doc, nil
 }
 
-// Pack returns the built-in pack with config's team packs laid over it, less the skills it leaves out.
+// Pack returns the pack that config asks for.
 func (s Site) Pack(config settings.Config) (assets.Pack, error) {
+	pack, err := s.WholePack(config.Packs)
+	return Trim(pack, config), err
+}
+
+// WholePack returns the built-in pack with the recorded team packs laid over it.
+func (s Site) WholePack(packs []string) (assets.Pack, error) {
 	pack, err := assets.Builtin()
 	if err != nil {
 		return assets.Pack{}, err
 	}
-	for _, recorded := range config.Packs {
+	for _, recorded := range packs {
 		dir, err := s.PackDir(recorded)
 		if err != nil {
 			return assets.Pack{}, err
@@ -106,15 +112,20 @@ func (s Site) Pack(config settings.Config) (assets.Pack, error) {
 		}
 		pack = pack.Overlay(team)
 	}
-	pack.Skills = slices.DeleteFunc(pack.Skills, func(skill assets.Skill) bool { return slices.Contains(config.Without, skill.Name) })
-	pack.Commands = slices.DeleteFunc(pack.Commands, func(c assets.Command) bool { return c.Bare && !config.On(settings.Runtime) })
 	return pack, pack.Check()
+}
+
+// Trim returns pack without the parts that config leaves out.
+func Trim(pack assets.Pack, config settings.Config) assets.Pack {
+	pack.Skills = slices.DeleteFunc(slices.Clone(pack.Skills), func(s assets.Skill) bool { return slices.Contains(config.Without, s.Name) })
+	pack.Commands = slices.DeleteFunc(slices.Clone(pack.Commands), func(c assets.Command) bool { return c.Bare && !config.On(settings.Runtime) })
+	return pack
 }
 
 // PackDir returns the real folder of a recorded pack. A project's settings may
 // have come with a clone, so they cannot name a folder outside the project.
 func (s Site) PackDir(recorded string) (string, error) {
-	dir, err := realDir(s.Resolve(recorded))
+	dir, err := RealDir(s.Resolve(recorded))
 	if err != nil {
 		return "", fmt.Errorf("the pack %s is missing: bring its folder back, or drop it with --without %s", recorded, recorded)
 	}

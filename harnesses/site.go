@@ -92,7 +92,7 @@ var ErrHomeIsNoProject = errors.New("is not a project")
 // FindProject returns the project that dir belongs to: the nearest parent with
 // an .osf folder, else the git root, else dir. The home folder never counts.
 func FindProject(env Env, dir string) (Site, error) {
-	dir, err := realDir(dir)
+	dir, err := RealDir(dir)
 	if err != nil {
 		return Site{}, err
 	}
@@ -108,7 +108,7 @@ func FindProject(env Env, dir string) (Site, error) {
 
 // ProjectAt returns the project in exactly dir.
 func ProjectAt(env Env, dir string) (Site, error) {
-	dir, err := realDir(dir)
+	dir, err := RealDir(dir)
 	if err != nil {
 		return Site{}, err
 	}
@@ -127,7 +127,8 @@ func (e Env) isTop(dir string) bool {
 	return homeErr == nil && err == nil && os.SameFile(home, info)
 }
 
-func realDir(dir string) (string, error) {
+// RealDir returns the absolute path of an existing folder, with links resolved.
+func RealDir(dir string) (string, error) {
 	abs, err := filepath.Abs(dir)
 	if err != nil {
 		return "", err

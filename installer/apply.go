@@ -1,0 +1,242 @@
+package installer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"osf/harnesses"
+)
+
+// ErrStale reports that a file changed between the making of a plan and its use. Nothing was written.
+var ErrStale = errors.New("it changed while osf was working")
+
+// Run makes a plan and applies it, while no other run can change the site. If a
+// harness rewrites its config at that very moment, Run plans again.
+func Run(ctx context.Context, site harnesses.Site, makePlan func() (*Plan, error)) (*Plan, error) {
+	unlock, err := lockSite(ctx, site)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	const attempts = 5
+	for attempt := 1; ; attempt++ {
+		plan, err := makePlan()
+		if err != nil {
+			return nil, err
+		}
+		if err = plan.commit(); !errors.Is(err, ErrStale) || attempt == attempts {
+			return plan, err
+		}
+	}
+}
+
+// Apply carries out a plan that was made earlier, unless something it read has changed since.
+func (p *Plan) Apply(ctx context.Context) error {
+	unlock, err := lockSite(ctx, p.Site)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	for _, f := range p.disk.order {
+		if f.before.shape != other {
+			if err := p.unchanged(f); err != nil {
+				return err
+			}
+		}
+	}
+	return p.commit()
+}
+
+func lockSite(ctx context.Context, site harnesses.Site) (unlock func(), err error) {
+	mutex, err := siteMutex(site)
+	if err == nil {
+		_, err = mutex.TryLockContext(ctx, 10*time.Millisecond)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("waiting for other runs of osf in %s: %w", site.Root, err)
+	}
+	return func() { _ = mutex.Close() }, nil
+}
+
+func (p *Plan) unchanged(f *file) error {
+	now, err := look(f.real, maxLedger)
+	if err != nil && f.before.shape != absent || !now.equal(f.before) {
+		return p.Site.FileError(f.path, ErrStale)
+	}
+	return nil
+}
+
+func (p *Plan) commit() error {
+	if p.Empty() {
+		return nil
+	}
+	if err := p.checkAccess(); err != nil {
+		return err
+	}
+	store := backupsOf(p.Site)
+	saved, err := store.save(p)
+	if err != nil {
+		return fmt.Errorf("nothing was changed, because no backup could be made: %w", err)
+	}
+	if err := runSteps(p.steps()); err != nil {
+		if !errors.Is(err, errHalfDone) {
+			_ = os.RemoveAll(saved.dir)
+		}
+		if !errors.Is(err, errNoLinks) || p.withCopies == nil {
+			return err
+		}
+		again, err := p.withCopies()
+		if err != nil {
+			return err
+		}
+		*p = *again
+		return p.commit()
+	}
+	if len(p.displaced) > 0 {
+		p.Backup = saved.dir
+	}
+	store.tidy(p.undoes, saved)
+	return nil
+}
+
+// checkAccess finds what cannot be written, before anything is.
+func (p *Plan) checkAccess() error {
+	var paths []string
+	for _, f := range p.disk.order {
+		if !f.changed() {
+			continue
+		}
+		paths = append(paths, filepath.Dir(f.real))
+		// Renaming over a read-only file would work, but the user has said not to touch it.
+		if f.shared && f.before.shape == regular {
+			paths = append(paths, f.real)
+		}
+	}
+	for _, dir := range slices.Concat(p.made, p.emptied) {
+		paths = append(paths, filepath.Dir(dir))
+	}
+	slices.Sort(paths)
+	for _, path := range slices.Compact(paths) {
+		if _, isNew := slices.BinarySearch(p.made, path); isNew {
+			continue
+		}
+		if err := checkWritable(path); err != nil {
+			return p.Site.FileError(path, fmt.Errorf("cannot write here (%w), so nothing was changed; make it writable and run osf again", err))
+		}
+	}
+	return nil
+}
+
+// steps orders the writes so that a kill between any two loses nothing: the lock
+// claims a unit before it is written, and lets go of it only after it is removed.
+func (p *Plan) steps() []stage {
+	holdsLock := func(dir string) bool { return p.lock != nil && isWithin(dir, p.lock.real) }
+	var opening, removals, settings, folders, writes, closing []step
+	for _, dir := range p.made {
+		if holdsLock(dir) {
+			opening = append(opening, p.makeFolder(dir))
+		} else {
+			folders = append(folders, p.makeFolder(dir))
+		}
+	}
+	for _, path := range p.litter {
+		removals = append(removals, step{do: func() error { _ = os.Remove(path); return nil }})
+	}
+	for _, f := range p.disk.order {
+		switch {
+		case !f.changed() || f == p.lock || f == p.bases:
+		case f.after.shape == absent:
+			removals = append(removals, p.change(f, f.before, f.after))
+		case f.shared && holdsLock(filepath.Dir(f.path)):
+			settings = append(settings, p.change(f, f.before, f.after))
+		default:
+			writes = append(writes, p.change(f, f.before, f.after))
+		}
+	}
+	var last []step
+	for _, dir := range slices.Backward(p.emptied) {
+		if holdsLock(dir) {
+			last = append(last, p.removeFolder(dir))
+		} else {
+			closing = append(closing, p.removeFolder(dir))
+		}
+	}
+	if p.lock != nil {
+		claim, release := p.ledgerSteps()
+		opening, closing = append(opening, claim...), append(closing, release...)
+	}
+	return []stage{
+		{steps: append(opening, settings...)},
+		{steps: removals, parallel: true},
+		{steps: folders},
+		{steps: writes, parallel: true},
+		{steps: append(closing, last...)},
+	}
+}
+
+// ledgerSteps returns the writes to the lock and the bases that go before and after all others.
+func (p *Plan) ledgerSteps() (before, after []step) {
+	meanwhile := p.lock.before
+	if p.interim != nil {
+		meanwhile = meanwhile.withData(p.interim)
+	}
+	if !meanwhile.equal(p.lock.before) {
+		before = append(before, p.change(p.lock, p.lock.before, meanwhile))
+	}
+	if !meanwhile.equal(p.lock.after) {
+		after = append(after, p.change(p.lock, meanwhile, p.lock.after))
+	}
+	if p.bases.changed() {
+		after = append(after, p.change(p.bases, p.bases.before, p.bases.after))
+	}
+	// The old bases are needed as long as the old hashes are, and a lock must outlast all it covers.
+	if p.lock.after.shape == absent {
+		slices.Reverse(after)
+	}
+	return before, after
+}
+
+func (p *Plan) change(f *file, from, to snapshot) step {
+	// Whatever else is lost in a power cut, the pack can supply again.
+	w := write{path: f.real, to: to, durable: f == p.lock || f.precious()}
+	if f != p.lock && (f.shared || from.shape != absent) {
+		w.check = func() error { return p.unchanged(f) }
+	}
+	return step{
+		do:   func() error { return p.describe(f.path, w.do()) },
+		undo: write{path: f.real, to: from, durable: w.durable}.do,
+	}
+}
+
+func (p *Plan) makeFolder(dir string) step {
+	return step{
+		do: func() error {
+			if err := os.Mkdir(dir, 0o777); !errors.Is(err, fs.ErrExist) {
+				return p.describe(dir, err)
+			}
+			return nil
+		},
+		undo: func() error { _ = os.Remove(dir); return nil },
+	}
+}
+
+func (p *Plan) removeFolder(dir string) step {
+	return step{
+		// A folder that has gained a file since the plan was made stays.
+		do:   func() error { _ = os.Remove(dir); return nil },
+		undo: func() error { return os.MkdirAll(dir, 0o777) },
+	}
+}
+
+func (p *Plan) describe(path string, err error) error {
+	if err == nil || errors.Is(err, ErrStale) {
+		return err
+	}
+	return p.Site.FileError(path, err)
+}

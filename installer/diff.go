@@ -1,0 +1,83 @@
+package installer
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/tidwall/gjson"
+
+	"osf/assets"
+	"osf/harnesses"
+)
+
+// Diff returns the plan as unified diffs, with secrets masked. It leaves out the lock and the merge bases.
+func (p *Plan) Diff() string {
+	files := slices.DeleteFunc(slices.Clone(p.disk.order), func(f *file) bool { return !f.changed() || f == p.lock || f == p.bases })
+	slices.SortFunc(files, func(a, b *file) int { return strings.Compare(a.path, b.path) })
+	var out strings.Builder
+	ours := wordsOf(p.ourWords...)
+	for _, f := range files {
+		shown := p.Site.Show(f.path)
+		mask := masker{ours: ours}
+		if f.doc != nil {
+			mask.allowed = harmlessWords(f.doc.JSON())
+		}
+		out.WriteString(unified(label(shown, f.before), label(shown, f.after), f.before.text(), f.after.text(), mask))
+		if f.before.shape == regular && f.after.shape == regular && f.before.executable != f.after.executable {
+			out.WriteString("The run bit of " + shown + " changes.\n")
+		}
+	}
+	return out.String()
+}
+
+// Diff shows how the pack's version of an open unit differs from the user's, with secrets masked.
+func (c Change) Diff() string {
+	mask := masker{ours: wordsOf(c.theirs)}
+	if isJSON(c.kind) {
+		mask.allowed = harmlessWords(slices.Concat([]byte("{"), gjson.AppendJSONString(nil, c.Key[len(c.Key)-1]), []byte(":"), c.mine, []byte("}")))
+	}
+	// A template is one long string, and reads better with its line breaks.
+	lines := func(content []byte) []byte {
+		if isJSON(c.kind) {
+			return bytes.ReplaceAll(readable(c.kind, content), []byte(`\n`), []byte("\n"))
+		}
+		return plain(content)
+	}
+	return unified("mine", "new", lines(c.mine), lines(c.theirs), mask)
+}
+
+func label(path string, s snapshot) string {
+	switch s.shape {
+	case absent:
+		return "/dev/null"
+	case symlink:
+		return path + " (link)"
+	default:
+		return path
+	}
+}
+
+// readable lays out a unit's content for a person.
+func readable(kind harnesses.Kind, content []byte) []byte {
+	var out bytes.Buffer
+	if !isJSON(kind) || json.Indent(&out, content, "", "  ") != nil {
+		return content
+	}
+	return append(out.Bytes(), '\n')
+}
+
+func unified(fromName, toName string, from, to []byte, mask masker) string {
+	if assets.IsBinary(from) || assets.IsBinary(to) {
+		return "Binary files " + fromName + " and " + toName + " differ\n"
+	}
+	diff, _ := udiff.ToUnifiedDiff(fromName, toName, string(from), udiff.Lines(string(from), string(to)), udiff.DefaultContextLines) // its own edits always apply
+	for _, hunk := range diff.Hunks {
+		for i, line := range hunk.Lines {
+			hunk.Lines[i].Content = mask.line(line.Content)
+		}
+	}
+	return diff.String()
+}

@@ -1,0 +1,124 @@
+package installer
+
+import (
+	"fmt"
+	"slices"
+
+	"golang.org/x/mod/semver"
+
+	"osf/harnesses"
+	"osf/settings"
+)
+
+// Side is an answer to a conflict.
+type Side uint8
+
+// The answers. The zero Side leaves the conflict waiting.
+const (
+	Mine Side = iota + 1
+	New
+)
+
+// Request is what the user asks of an install or an upgrade.
+type Request struct {
+	// Version is the running osf's.
+	Version string
+	Choices
+	// Force takes the pack's version wherever the user has another, after a backup.
+	Force bool
+	// Answers settles single units, by Change.Name.
+	Answers        map[string]Side
+	AllowDowngrade bool
+	// RebuildLock makes a new lock from what is left of the old one and what is on disk.
+	RebuildLock bool
+
+	copies bool
+}
+
+// Install plans an install, or an upgrade if the site has one.
+func Install(site harnesses.Site, request Request) (*Plan, error) {
+	b, err := newBuilder(site, request)
+	if err != nil {
+		return nil, err
+	}
+	if semver.Compare("v"+b.old.Osf, "v"+request.Version) > 0 && !request.AllowDowngrade {
+		return nil, fmt.Errorf("osf %s made this install, and this is the older osf %s; upgrade osf, or run it with --allow-downgrade", b.old.Osf, request.Version)
+	}
+	b.new.Osf = request.Version
+	b.plan.withCopies = func() (*Plan, error) {
+		request.copies = true
+		return Install(site, request)
+	}
+	if err := b.choose(); err != nil {
+		return nil, err
+	}
+	units, err := b.render()
+	if err != nil {
+		return nil, err
+	}
+	if err := b.reconcile(units); err != nil {
+		return nil, err
+	}
+	return b.finish()
+}
+
+// choose reads the settings, makes the request's choices and stores the result.
+func (b *builder) choose() error {
+	recorded, err := b.readConfig()
+	if err != nil {
+		return err
+	}
+	p := b.plan
+	if p.Config, p.Pack, err = b.request.configure(p.Site, recorded); err != nil {
+		return err
+	}
+	roles := p.Pack.Roles()
+	p.Roles = append(slices.Clone(roles), b.droppedRoles(roles)...)
+	path := p.Site.SettingsFile(settings.ModelsFile)
+	doc, err := b.disk.Config(path)
+	if err != nil {
+		return err
+	}
+	models, problems := settings.ReadModels(p.Site.Show(path), doc, harnesses.Known(p.Roles))
+	if err := problems.Err(); err != nil {
+		return err
+	}
+	if p.Models, err = b.request.assign(models, roles, harnesses.Named(p.Config.Harnesses...)); err != nil {
+		return err
+	}
+	if err := b.store(settings.ConfigFile, recorded.Entries(), p.Config.Entries()); err != nil {
+		return err
+	}
+	return b.store(settings.ModelsFile, models.Entries(roles), p.Models.Entries(roles))
+}
+
+// render returns every unit that the chosen setup wants.
+func (b *builder) render() ([]harnesses.Unit, error) {
+	p := b.plan
+	units := harnesses.SkillUnits(p.Site.SkillsDir(), p.Pack.Skills...)
+	for _, h := range harnesses.Named(p.Config.Harnesses...) {
+		more, err := h.Units(p.Site, p.Setup, b)
+		if err != nil {
+			return nil, err
+		}
+		units = append(units, more...)
+	}
+	return units, nil
+}
+
+// CanLink answers from the lock where it can, so that teammates agree. Where
+// links do not work, git checks one out as a small file.
+func (b *builder) CanLink() bool {
+	b.new.Copies = b.old.Copies || b.request.copies || !linksByDefault
+	for _, r := range b.old.records {
+		if r.Kind == harnesses.Link {
+			if s, err := b.slot(r); err == nil && s.file.before.shape != absent {
+				b.new.Copies = b.request.copies || s.file.before.shape == regular && r.matches(hashOf(s.file.before.data))
+				if b.new.Copies {
+					break
+				}
+			}
+		}
+	}
+	return !b.new.Copies
+}

@@ -1,0 +1,98 @@
+package installer
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"osf/harnesses"
+	"osf/settings"
+)
+
+// Uninstall plans the removal of osf from the named harnesses, or from the whole site if
+// none is named or none would remain. It needs only the lock, so it upgrades nothing.
+func Uninstall(site harnesses.Site, names []string) (*Plan, error) {
+	b, err := newBuilder(site, Request{})
+	if err != nil {
+		return nil, err
+	}
+	if len(names) > 0 {
+		if err := b.keepOthers(names); err != nil {
+			return nil, err
+		}
+	}
+	if err := b.releaseUnwanted(func(record) bool { return true }); err != nil {
+		return nil, err
+	}
+	if err := b.dismantleHosts(); err != nil {
+		return nil, err
+	}
+	if len(b.wanted) == 0 && !site.Global {
+		if err := b.releaseState(); err != nil {
+			return nil, err
+		}
+	}
+	return b.finish()
+}
+
+// keepOthers marks as wanted, exactly as it is, everything that does not belong to the named harnesses alone.
+func (b *builder) keepOthers(names []string) error {
+	recorded, err := b.readConfig()
+	if err != nil {
+		return err
+	}
+	config := recorded
+	if err := toggleAll(&config.Harnesses, "harness", names, harnesses.Names(), false); err != nil {
+		return err
+	}
+	for _, name := range normalized(names) {
+		if !slices.Contains(recorded.Harnesses, name) {
+			return badChoice("osf is not installed for %s here", harnesses.Titles(harnesses.Named(name)))
+		}
+	}
+	if b.plan.Config.Harnesses = config.Harnesses; len(config.Harnesses) == 0 {
+		return nil
+	}
+	leaving, staying := placesOf(b.site, harnesses.Named(normalized(names)...)), placesOf(b.site, harnesses.Named(config.Harnesses...))
+	staying.owned = append(staying.owned, b.site.SkillsDir())
+	for _, r := range b.old.records {
+		if path := b.site.Resolve(r.Path); r.Kind != folderKind && (!leaving.allow(r.Kind, path) || staying.allow(r.Kind, path)) {
+			b.wanted[r.id()] = true
+			b.new.put(r)
+		}
+	}
+	for id, r := range b.old.records {
+		if r.isUnit() && !b.wanted[id] {
+			waiting := record{Kind: harnesses.File, Path: b.site.Show(b.waitingPath(r.Path, r.Key))}.id()
+			delete(b.wanted, waiting)
+			delete(b.new.records, waiting)
+		}
+	}
+	return b.store(settings.ConfigFile, recorded.Entries(), config.Entries())
+}
+
+// releaseState removes the state folder if all it holds is what `osf registry` can write again.
+func (b *builder) releaseState() error {
+	path := b.site.Path(settings.StatePath)
+	if info, err := os.Lstat(path); err != nil || !info.IsDir() {
+		return nil //nolint:nilerr // there is nothing of ours to remove
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return b.site.FileError(path, err)
+	}
+	if slices.ContainsFunc(entries, func(e os.DirEntry) bool {
+		return !e.Type().IsRegular() || e.Name() != ".gitignore" && e.Name() != registryFile
+	}) {
+		return nil
+	}
+	for _, entry := range entries {
+		f, err := b.owned(filepath.Join(path, entry.Name()))
+		if err != nil {
+			return err
+		}
+		f.after = snapshot{}
+	}
+	b.old.put(record{Kind: folderKind, Path: settings.StatePath})
+	return nil
+}
