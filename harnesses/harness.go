@@ -112,11 +112,7 @@ func (h *Harness) Trace(site Site) (string, bool) {
 // Detect chooses harnesses for a user who named none: those in use at site,
 // else the first on PATH, else the first of all.
 func Detect(site Site) []*Harness {
-	used := slices.DeleteFunc(All(), func(h *Harness) bool {
-		_, found := h.Trace(site)
-		return !found
-	})
-	if len(used) > 0 {
+	if used := usedAt(site); len(used) > 0 {
 		return used
 	}
 	for _, h := range All() {
@@ -125,6 +121,24 @@ func Detect(site Site) []*Harness {
 		}
 	}
 	return All()[:1]
+}
+
+// InUse returns the harnesses that a project's agents may run in: those used
+// in the project or in the home folder, or else whichever Detect chooses.
+func InUse(project Site) []*Harness {
+	if used := usedAt(project, project.GlobalSite()); len(used) > 0 {
+		return used
+	}
+	return Detect(project)
+}
+
+func usedAt(sites ...Site) []*Harness {
+	return slices.DeleteFunc(All(), func(h *Harness) bool {
+		return !slices.ContainsFunc(sites, func(site Site) bool {
+			_, found := h.Trace(site)
+			return found
+		})
+	})
 }
 
 // Model returns the model that the harness should use for role, or "" to leave it to the harness.

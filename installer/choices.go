@@ -182,14 +182,11 @@ func (c Choices) assign(models settings.Models, roles []string, chosen []*harnes
 }
 
 func findPreset(name string) (settings.Preset, error) {
-	var names []string
-	for _, preset := range settings.Presets() {
-		if preset.Name == name {
-			return preset, nil
-		}
-		names = append(names, preset.Name)
+	i := slices.Index(settings.PresetNames(), name)
+	if i < 0 {
+		return settings.Preset{}, unknownName("model preset", name, settings.PresetNames())
 	}
-	return settings.Preset{}, unknownName("model preset", name, names)
+	return settings.Presets()[i], nil
 }
 
 func parseModel(choice string, roles []string, chosen []*harnesses.Harness) (settings.Slot, string, error) {

@@ -2,6 +2,7 @@ package installer
 
 import (
 	"fmt"
+	"os"
 	"slices"
 
 	"golang.org/x/mod/semver"
@@ -35,13 +36,24 @@ type Request struct {
 	copies bool
 }
 
+// IsDowngrade reports whether the running osf is older than the one that made an install.
+func IsDowngrade(installed, running string) bool {
+	return semver.Compare("v"+installed, "v"+running) > 0
+}
+
+// IsInstalled reports whether the site has a lock.
+func IsInstalled(site harnesses.Site) bool {
+	_, err := os.Lstat(site.SettingsFile(lockFile))
+	return err == nil
+}
+
 // Install plans an install, or an upgrade if the site has one.
 func Install(site harnesses.Site, request Request) (*Plan, error) {
 	b, err := newBuilder(site, request)
 	if err != nil {
 		return nil, err
 	}
-	if semver.Compare("v"+b.old.Osf, "v"+request.Version) > 0 && !request.AllowDowngrade {
+	if IsDowngrade(b.old.Osf, request.Version) && !request.AllowDowngrade {
 		return nil, fmt.Errorf("osf %s made this install, and this is the older osf %s; upgrade osf, or run it with --allow-downgrade", b.old.Osf, request.Version)
 	}
 	b.new.Osf = request.Version

@@ -2,7 +2,9 @@ package settings
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -50,6 +52,21 @@ type Known struct {
 func (c Config) On(option Option) bool {
 	on, chosen := c.Options[option]
 	return on || !chosen && option == Runtime
+}
+
+// Describe returns a line for each kind of choice that has been made, harnesses aside.
+func (c Config) Describe() []string {
+	var lines []string
+	add := func(label string, names []string) {
+		if len(names) > 0 {
+			lines = append(lines, label+": "+strings.Join(names, ", "))
+		}
+	}
+	add("options", slices.DeleteFunc(OptionNames(), func(name string) bool { return !c.On(Option(name)) }))
+	add("MCP servers", c.MCP)
+	add("packs", c.Packs)
+	add("without", c.Without)
+	return lines
 }
 
 // ReadConfig reads config.json. file names it in problems.

@@ -164,3 +164,12 @@ func (p Preset) Model(role string) string {
 	}
 	return p.Agents
 }
+
+// PresetNames returns the name of every preset.
+func PresetNames() []string {
+	var names []string
+	for _, preset := range Presets() {
+		names = append(names, preset.Name)
+	}
+	return names
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/adrg/xdg"
 
 	"osf/harnesses"
+	"osf/installer"
 )
 
 const (
@@ -56,7 +57,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 	case errors.Is(err, context.Canceled):
 		a.warnf("Cancelled.\n")
 		return exitCancelled
-	case !a.parsed || errors.As(err, new(usageError)):
+	case !a.parsed || errors.As(err, new(usageError)) || errors.Is(err, installer.ErrChoice):
 		a.warnf("osf: %v\nSee '%s --help'.\n", err, cmd.CommandPath())
 		return exitUsage
 	default:
