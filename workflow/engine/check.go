@@ -10,7 +10,8 @@ import (
 // A Problem is a fault that keeps a graph from running.
 type Problem struct {
 	Graph *Graph
-	// Node, Edge and Exit say where the fault is; at most one is set.
+	// Field, Node, Edge and Exit say where the fault is; at most one is set.
+	Field   string
 	Node    string
 	Edge    *Edge
 	Exit    string
@@ -42,13 +43,10 @@ func (c *checker) graph(g *Graph) {
 	defer func() { c.open[g] = false }()
 
 	if strings.TrimSpace(g.Name) == "" {
-		c.report(Problem{Graph: g}, "the name is blank")
+		c.report(Problem{Graph: g, Field: "name"}, "the name is blank")
 	}
 	if g.Nodes[g.Start] == nil {
-		c.report(Problem{Graph: g}, "it starts at %q, which is not a node%s", g.Start, oneOf(sortedKeys(g.Nodes)))
-	}
-	if g.MaxSteps < 0 {
-		c.report(Problem{Graph: g}, "the step limit is negative")
+		c.report(Problem{Graph: g, Field: "start"}, "it starts at %q, which is not a node%s", g.Start, oneOf(sortedKeys(g.Nodes)))
 	}
 	for _, id := range sortedKeys(g.Nodes) {
 		c.node(g, id)

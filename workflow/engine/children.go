@@ -101,7 +101,7 @@ func (n Map) run(ctx context.Context, s *Step) (any, error) {
 func (n Map) items(ctx context.Context, s *Step) ([]any, error) {
 	items, err := n.Items(ctx, s)
 	if len(items) > MaxBranches {
-		return nil, fmt.Errorf("it has %d items, and the limit is %d", len(items), MaxBranches)
+		return nil, fmt.Errorf("it has more than %d items", MaxBranches)
 	}
 	return items, err
 }
@@ -115,7 +115,7 @@ func fixInput[T any](ctx context.Context, s *Step, input Func[T]) error {
 	if err != nil {
 		return err
 	}
-	if s.record.Input, err = encode(value); err != nil {
+	if s.record.Input, err = Encode(value); err != nil {
 		return err
 	}
 	return s.save()

@@ -67,7 +67,7 @@ func (n Decision) run(ctx context.Context, s *Step) (_ any, err error) {
 	if s.record.Prompt, err = n.Prompt(ctx, s); err != nil {
 		return nil, err
 	}
-	state, err := encode(map[string]any{"input": s.Input, "outputs": s.Outputs})
+	state, err := Encode(map[string]any{"input": s.Input, "outputs": s.Outputs})
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func (n Decision) run(ctx context.Context, s *Step) (_ any, err error) {
 			return nil, err
 		}
 	}
-	if s.record.Detail, err = encode(verdict); err != nil {
+	if s.record.Detail, err = Encode(verdict); err != nil {
 		return nil, err
 	}
 	if n.MinConfidence != nil && (verdict.Confidence == nil || *verdict.Confidence < *n.MinConfidence) {

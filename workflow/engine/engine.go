@@ -2,10 +2,10 @@ package engine
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"time"
@@ -57,11 +57,14 @@ func (e Engine) Create(r Request) (string, error) {
 	}
 	now := time.Now()
 	run := store.Run{
-		ID: strings.ToLower(rand.Text()[:8]), Kind: r.Kind, Name: r.Graph.Name, Dir: r.Dir,
+		ID: fmt.Sprintf("%08x", rand.Uint32()), Kind: r.Kind, Name: r.Graph.Name, Dir: r.Dir,
 		Status: store.Queued, Created: now, Updated: now, Input: r.Input,
 	}
 	return run.ID, e.Store.AddRun(run, definition)
 }
+
+// IsID reports whether text has the form of a run's id.
+func IsID(text string) bool { return len(text) == 8 && strings.Trim(text, "0123456789abcdef") == "" }
 
 // Redefine replaces what a run has stored of its graph.
 func (e Engine) Redefine(id string, g *Graph, spec json.RawMessage) error {
@@ -102,6 +105,57 @@ func (e Engine) Runs(kind string) ([]Run, error) {
 		}
 	}
 	return runs, nil
+}
+
+// Steps returns the newest steps of a run, at most limit, with each step before those below it.
+func (e Engine) Steps(run Run, limit int) ([]store.Step, error) {
+	steps, err := e.Store.Steps(run.ID, limit)
+	for i := range steps {
+		s := &steps[i]
+		asks := slices.ContainsFunc(run.Questions, func(q store.Question) bool { return q.Step == s.ID })
+		switch {
+		case asks:
+			s.Status = store.Waiting
+		case run.Status == store.Failed && s.Finished.IsZero():
+			s.Status = store.Failed
+		}
+	}
+	return nested(steps), err
+}
+
+// nested puts the steps of parallel branches, which are stored interleaved, branch after branch.
+func nested(steps []store.Step) []store.Step {
+	below := map[int64][]store.Step{}
+	for _, s := range steps {
+		parent := s.Parent
+		if parent < steps[0].ID {
+			parent = 0
+		}
+		below[parent] = append(below[parent], s)
+	}
+	ordered := make([]store.Step, 0, len(steps))
+	var add func(parent int64)
+	add = func(parent int64) {
+		if parent != 0 {
+			slices.SortStableFunc(below[parent], func(a, b store.Step) int { return a.Branch - b.Branch })
+		}
+		for _, s := range below[parent] {
+			ordered = append(ordered, s)
+			add(s.ID)
+		}
+	}
+	add(0)
+	return ordered
+}
+
+// Shape returns the shape of a run's graph.
+func (e Engine) Shape(id string) (shape *Shape, err error) {
+	definition, err := e.Store.Definition(id)
+	if err != nil {
+		return nil, err
+	}
+	err = json.Unmarshal(definition.Shape, &shape)
+	return shape, err
 }
 
 func (e Engine) current(stored store.Run) (Run, error) {
@@ -161,9 +215,26 @@ func (e Engine) Permit(q store.Question, allow bool) error {
 	return err
 }
 
+// ParsePermission reads a person's answer to a permission request.
+func ParsePermission(text string) (allow, understood bool) {
+	switch strings.ToLower(strings.TrimSpace(text)) {
+	case "allow", "yes", "y":
+		return true, true
+	case "deny", "no", "n":
+		return false, true
+	}
+	return false, false
+}
+
 // Requeue marks a failed or waiting run as about to be executed.
 func (e Engine) Requeue(id string) error {
 	_, err := e.Store.MoveRun(id, store.Outcome{Status: store.Queued}, store.Queued, store.Running, store.Waiting, store.Failed)
+	return err
+}
+
+// Fail records why a queued run could not be executed.
+func (e Engine) Fail(id string, cause error) error {
+	_, err := e.Store.MoveRun(id, store.Outcome{Status: store.Failed, Error: cause.Error()}, store.Queued)
 	return err
 }
 

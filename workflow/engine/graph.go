@@ -36,6 +36,8 @@ type Edge struct {
 	To     string
 	// When makes the edge conditional. The first that holds wins over the edge without one.
 	When Func[bool]
+	// Condition says in a few words what When tests, for drawings.
+	Condition string
 }
 
 // A Func computes a value from the state of a step.

@@ -44,12 +44,8 @@ func (n Checkpoint) run(ctx context.Context, s *Step) (any, error) {
 	return nil, s.park(store.Checkpoint, prompt)
 }
 
-const (
-	// MaxWait is the longest that one Wait may last.
-	MaxWait = 366 * 24 * time.Hour
-	// longWait is worth ending the agent's process for.
-	longWait = time.Minute
-)
+// longWait is worth ending the agent's process for.
+const longWait = time.Minute
 
 // Wait lets time pass. Its end is stored, so a restart does not prolong it. Its output is
 // {waitedMs}.
@@ -65,9 +61,6 @@ func (n Wait) run(ctx context.Context, s *Step) (any, error) {
 		d, err := n.For(ctx, s)
 		if err != nil {
 			return nil, err
-		}
-		if d < 0 || d > MaxWait {
-			return nil, fmt.Errorf("cannot wait for %s: a wait lasts from 0 to %.0f days", d, MaxWait.Hours()/24)
 		}
 		// Round(0) leaves only the wall clock, which goes on while the computer sleeps.
 		s.record.Wakes, s.record.Input = time.Now().Add(d).Round(0), fmt.Appendf(nil, `{"waitedMs":%d}`, d.Milliseconds())

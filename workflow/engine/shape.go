@@ -1,6 +1,10 @@
 package engine
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // A Shape is what can be drawn of a graph.
 type Shape struct {
@@ -20,16 +24,16 @@ type ShapeNode struct {
 
 // A ShapeEdge is an edge without its condition's code.
 type ShapeEdge struct {
-	To          string `json:"to"`
-	Choice      string `json:"choice,omitempty"`
-	Conditional bool   `json:"conditional,omitempty"`
+	To string `json:"to"`
+	// Label says when the edge is taken, unless that is always.
+	Label string `json:"label,omitempty"`
 }
 
 // Shape returns the shape of a graph that has no problems.
 func (g *Graph) Shape() *Shape {
 	edges := map[string][]ShapeEdge{}
 	for _, e := range g.Edges {
-		edges[e.From] = append(edges[e.From], ShapeEdge{To: e.To, Choice: e.Choice, Conditional: e.When != nil})
+		edges[e.From] = append(edges[e.From], ShapeEdge{e.To, g.label(e)})
 	}
 	shape, seen := &Shape{Name: g.Name}, map[string]bool{}
 	var visit func(id string)
@@ -53,4 +57,17 @@ func (g *Graph) Shape() *Shape {
 		slices.Reverse(shape.Nodes[first:])
 	}
 	return shape
+}
+
+func (g *Graph) label(e Edge) string {
+	isRival := func(other Edge) bool {
+		return other.From == e.From && (other.When != nil || other.Choice != "") && (e.Choice == "" || other.Choice == e.Choice && other.When != nil)
+	}
+	switch {
+	case e.When != nil:
+		return strings.TrimSpace(e.Choice + " if " + cmp.Or(e.Condition, "…"))
+	case slices.ContainsFunc(g.Edges, isRival):
+		return strings.TrimSpace(e.Choice + " otherwise")
+	}
+	return e.Choice
 }

@@ -60,7 +60,7 @@ func (s *Step) run(ctx context.Context) error {
 	}
 	output, err := s.frame.graph.Nodes[r.Node].run(ctx, s)
 	if err == nil {
-		r.Output, err = encode(output)
+		r.Output, err = Encode(output)
 	}
 	switch {
 	case err == nil:
@@ -87,8 +87,8 @@ func (s *Step) save() error {
 	return s.frame.store.SaveStep(&s.record)
 }
 
-// encode is json.Marshal without HTML escapes, since people and models read the result.
-func encode(value any) (json.RawMessage, error) {
+// Encode is json.Marshal without HTML escapes, since people and models read the result.
+func Encode(value any) (json.RawMessage, error) {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)

@@ -1,0 +1,117 @@
+package console
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/tidwall/gjson"
+
+	"osf/workflow/engine"
+	"osf/workflow/store"
+)
+
+// margin sets the text of a model or a workflow apart from ours.
+const margin = "  │ "
+
+// Mark returns the symbol of a status.
+func Mark(status store.Status) string {
+	switch status {
+	case store.Running:
+		return "▸"
+	case store.Waiting:
+		return "◷"
+	case store.Done:
+		return "✓"
+	case store.Failed:
+		return "✗"
+	case store.Cancelled:
+		return "■"
+	}
+	return "○"
+}
+
+// State returns a run's status, with its exit.
+func State(run engine.Run) string {
+	if run.Exit == "" {
+		return string(run.Status)
+	}
+	return fmt.Sprintf("%s (%s)", run.Status, run.Exit)
+}
+
+// Note returns what there is to say after a step's name: its choice, and its time.
+func Note(step store.Step) string {
+	var notes []string
+	if choice := gjson.GetBytes(step.Output, "choice").Str; choice != "" {
+		notes = append(notes, "→ "+Clip(choice, 40))
+	}
+	if took := step.Finished.Sub(step.Started); step.Finished.IsZero() && !step.Wakes.IsZero() {
+		notes = append(notes, "until "+Clock(step.Wakes))
+	} else if took >= time.Second {
+		notes = append(notes, took.Round(time.Second).String())
+	}
+	return strings.Join(notes, " ")
+}
+
+// Clock returns a local time, with its date unless that is today's.
+func Clock(t time.Time) string {
+	if t.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
+		return t.Format(time.TimeOnly)
+	}
+	return t.Format("2006-01-02 15:04")
+}
+
+// Clip returns text on one line of at most width columns.
+func Clip(text string, width int) string {
+	return ansi.Truncate(strings.Join(strings.Fields(text), " "), width, "…")
+}
+
+// Value returns a string's text, and any other JSON value indented.
+func Value(value json.RawMessage) string {
+	var indented bytes.Buffer
+	if json.Indent(&indented, value, "", "  ") != nil {
+		return string(value)
+	}
+	return engine.Text(indented.Bytes())
+}
+
+// Result returns a run's output for a person: its summary, if it has one.
+func Result(output json.RawMessage) string {
+	if summary := gjson.GetBytes(output, "summary").Str; summary != "" {
+		return summary
+	}
+	return Value(output)
+}
+
+// Question returns a question in full, under a line that says who asks.
+func Question(q store.Question) string {
+	return heading(q) + "\n" + margin + strings.ReplaceAll(strings.TrimSpace(q.Prompt), "\n", "\n"+margin)
+}
+
+func heading(q store.Question) string {
+	switch q.Kind {
+	case store.Permission:
+		return "The agent asks for permission:"
+	case store.Handover:
+		return "The run waits for the chat that started it to do this step:"
+	}
+	return "The run waits for your answer:"
+}
+
+// HowToAnswer returns the command that settles a question.
+func HowToAnswer(run engine.Run, q store.Question) string {
+	command := "osf workflow answer " + run.ID
+	if len(run.Questions) > 1 {
+		command += fmt.Sprint(" --question ", q.ID)
+	}
+	switch q.Kind {
+	case store.Permission:
+		return "Answer with: " + command + " allow (or deny)"
+	case store.Handover:
+		return "Type /workflow status in that chat, or give the step to a new session with: osf workflow resume " + run.ID
+	}
+	return "Answer with: " + command + " TEXT"
+}
