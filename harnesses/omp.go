@@ -1,10 +1,13 @@
 package harnesses
 
 import (
+	"bytes"
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"osf/harnesses/configfile"
 	"osf/templates"
 )
 
@@ -68,8 +71,25 @@ func renderOmp(in *Install) {
 		Guarded []string
 		Notes   string
 	}{guarded, SessionNotes}))
-	in.addMCPServers(in.inUse(servers, servers[1]), servers...)
+	in.addMCPServers(in.inUse(servers, servers[1]), ompServers(in), servers...)
 	for _, tool := range ask {
 		in.entry(config, []string{"tools", "approval", tool}, templates.JSON("prompt"))
 	}
+}
+
+// ompServers leaves out the servers that the user defines in the project's
+// .mcp.json, which omp reads too and our entry would shadow.
+func ompServers(in *Install) []Server {
+	servers := in.Harness.Servers(in.Config)
+	if in.Site.Global {
+		return servers
+	}
+	shared, err := in.disk.Config(in.Site.Path(".mcp.json"))
+	if err != nil { // omp cannot read it either
+		return servers
+	}
+	return slices.DeleteFunc(servers, func(server Server) bool {
+		entry := shared.Get([]string{"mcpServers", server.Name})
+		return entry.Exists() && !bytes.Equal(configfile.Canonical([]byte(entry.Raw)), configfile.Canonical(mcpServersEntry(server)))
+	})
 }

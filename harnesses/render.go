@@ -110,24 +110,28 @@ func (in *Install) element(path string, key []string, text string) {
 	in.add(Unit{Kind: Element, Location: Location{path, key}, Content: templates.JSON(text)})
 }
 
-// addMCPServers registers the servers in the "mcpServers" shape of a JSON file.
-func (in *Install) addMCPServers(path string, rivals ...string) {
-	for _, server := range in.Harness.Servers(in.Config) {
-		entry := struct {
-			Type    string            `json:"type,omitempty"`
-			Command string            `json:"command,omitempty"`
-			Args    []string          `json:"args,omitempty"`
-			URL     string            `json:"url,omitempty"`
-			Headers map[string]string `json:"headers,omitempty"`
-		}{Type: "http", URL: server.URL}
-		if server.URL == "" {
-			entry.Type, entry.Command, entry.Args = "", server.Command[0], server.Command[1:]
-		}
-		if server.TokenVariable != "" {
-			entry.Headers = map[string]string{"Authorization": "Bearer ${" + server.TokenVariable + "}"}
-		}
-		in.entry(path, []string{"mcpServers", server.Name}, templates.JSON(entry), rivals...)
+// addMCPServers registers servers in the "mcpServers" object of a JSON file.
+func (in *Install) addMCPServers(path string, servers []Server, rivals ...string) {
+	for _, server := range servers {
+		in.entry(path, []string{"mcpServers", server.Name}, mcpServersEntry(server), rivals...)
 	}
+}
+
+func mcpServersEntry(server Server) []byte {
+	entry := struct {
+		Type    string            `json:"type,omitempty"`
+		Command string            `json:"command,omitempty"`
+		Args    []string          `json:"args,omitempty"`
+		URL     string            `json:"url,omitempty"`
+		Headers map[string]string `json:"headers,omitempty"`
+	}{Type: "http", URL: server.URL}
+	if server.URL == "" {
+		entry.Type, entry.Command, entry.Args = "", server.Command[0], server.Command[1:]
+	}
+	if server.TokenVariable != "" {
+		entry.Headers = map[string]string{"Authorization": "Bearer ${" + server.TokenVariable + "}"}
+	}
+	return templates.JSON(entry)
 }
 
 // guarded returns the runtime's tools that subagents must not have, and those of
