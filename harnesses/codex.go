@@ -92,8 +92,12 @@ func codexNotes(in *Install) (string, bool) {
 func addCodexCommand(in *Install, command assets.Command) {
 	dir := "skills/osf/" + command.Name + "/"
 	arguments := "the text after `$" + command.Typed() + "` in the user's message"
-	in.markdown(dir+assets.SkillFile, strings.ReplaceAll(in.commandPrompt(command), "$ARGUMENTS", arguments),
-		textField("name", command.Typed()), textField("description", command.Description))
+	prompt := strings.ReplaceAll(in.commandPrompt(command), "$ARGUMENTS", arguments)
+	// Codex tells the model to start no subagent unless it is asked to.
+	if command.Agent == "" && strings.Contains(strings.ToLower(prompt), "dispatch") {
+		prompt += "\n\n" + in.Harness.Dispatch
+	}
+	in.markdown(dir+assets.SkillFile, prompt, textField("name", command.Typed()), textField("description", command.Description))
 	in.file(dir+"agents/openai.yaml", []byte("policy:\n  allow_implicit_invocation: false\n"))
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"osf/harnesses/configfile"
+	"osf/settings"
 	"osf/templates"
 )
 
@@ -73,7 +74,10 @@ func renderOmp(in *Install) {
 	}{guarded, SessionNotes}))
 	in.addMCPServers(in.inUse(servers, servers[1]), ompServers(in), servers...)
 	for _, tool := range ask {
-		in.entry(config, []string{"tools", "approval", tool}, templates.JSON("prompt"))
+		// Not even --force may turn the user's denial into a question.
+		if key := []string{"tools", "approval", tool}; settings.Normalize(in.config(config).Get(key).Str) != "deny" {
+			in.entry(config, key, templates.JSON("prompt"))
+		}
 	}
 }
 
