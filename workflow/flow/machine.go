@@ -105,7 +105,7 @@ func (c Approve) apply(step *Step, facts Facts) *Refusal {
 	if len(s.Plan.Features) == 0 {
 		return refuse("There is no draft plan to approve.", s.nextAction(facts.Tree))
 	}
-	if !slices.Equal(sortedLines(c.Commands), sortedLines(s.Plan.Commands())) {
+	if !slices.Equal(listedCommands(c.Commands), listedCommands(s.Plan.Commands())) {
 		return refuse("The commands shown for approval are not those of the plan.",
 			"Call flow_plan_approve again, with commands set to exactly:\n"+s.Plan.Commands())
 	}
@@ -116,8 +116,12 @@ func (c Approve) apply(step *Step, facts Facts) *Refusal {
 	return nil
 }
 
-func sortedLines(text string) []string {
-	return slices.Sorted(slices.Values(distinct(strings.Split(text, "\n"))))
+func listedCommands(text string) []string {
+	var commands []string
+	for line := range strings.Lines(text) {
+		commands = append(commands, strings.TrimPrefix(strings.TrimSpace(line), commandMark))
+	}
+	return slices.Sorted(slices.Values(distinct(commands)))
 }
 
 // Start makes a feature the active one: the given one, or else the first that can run.

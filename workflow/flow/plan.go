@@ -46,11 +46,16 @@ type Feature struct {
 	Status     FeatureStatus `json:"status,omitempty"`
 }
 
+// commandMark starts each listed command, since some harnesses show line breaks as spaces.
+const commandMark = "$ "
+
 // Commands lists every distinct validation command, one a line: what approval lets osf run.
 func (p Plan) Commands() string {
 	var commands []string
 	for _, f := range p.Features {
-		commands = append(commands, f.Validation...)
+		for _, command := range f.Validation {
+			commands = append(commands, commandMark+command)
+		}
 	}
 	return strings.Join(distinct(commands), "\n")
 }

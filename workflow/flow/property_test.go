@@ -62,7 +62,7 @@ func randomCall(r *rand.Rand, s *Session, tree string) Call {
 		a.Validation, a.Status = append(a.Validation, "lint"), FeatureCompleted
 		return SavePlan{"Goal", pick(r, planOf(a), planOf(feature("b", "a"), a), planOf(a, feature("b"), feature("c", "a", "b")))}
 	case roll < 13:
-		return Approve{pick(r, s.Plan.Commands(), "test a")}
+		return Approve{pick(r, s.Plan.Commands(), "$ test a")}
 	case roll < 28:
 		return Start{pick(r, "", id)}
 	case roll < 63:

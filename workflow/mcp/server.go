@@ -36,6 +36,8 @@ type tool struct {
 	// schema is written by hand, since every byte of it is sent with every request to the model.
 	schema   string
 	readOnly bool
+	// asks marks a tool whose every call is a person's decision.
+	asks bool
 	// call returns a reply to be sent as JSON, and whether it is a refusal. Read input with [decode].
 	call func(ctx context.Context, p *project, input json.RawMessage) (reply any, refused bool, err error)
 }
@@ -59,6 +61,10 @@ func (t tool) definition() *sdk.Tool {
 	definition := &sdk.Tool{Name: t.name, Description: t.description, InputSchema: json.RawMessage(t.schema)}
 	if t.readOnly {
 		definition.Annotations = &sdk.ToolAnnotations{ReadOnlyHint: true}
+	}
+	if t.asks {
+		// Claude Code then asks whatever its rules say, and offers no "don't ask again".
+		definition.Meta = sdk.Meta{"anthropic/requiresUserInteraction": true}
 	}
 	return definition
 }
