@@ -30,9 +30,7 @@ const (
 	reviewProperties = `
 		"status":` + verdictSchema + `,
 		"summary":` + stringSchema + `,
-		"blockingFindings":{"type":"array","items":{"type":"object","properties":{
-			"summary":` + stringSchema + `,
-			"severity":{"type":"string","enum":["blocking","advisory"]}}}}`
+		"blockingFindings":{"type":"array","items":{"type":"object","properties":{"summary":` + stringSchema + `}}}`
 
 	reportSchema = `{"type":"object","required":["status","featureId","summary"],"properties":{
 		"status":{"type":"string","enum":["ok","needs_input"]},
@@ -56,7 +54,7 @@ const (
 func flowTools() []tool {
 	return []tool{{
 		name:        "flow_status",
-		description: "Read the gated session: plan, progress and next action. Call it first.",
+		description: "Read the gated session's plan, progress and next action.",
 		schema:      `{"type":"object","properties":{}}`,
 		readOnly:    true,
 		call:        flowStatus,
@@ -64,38 +62,47 @@ func flowTools() []tool {
 		name:        "flow_plan_save",
 		description: "Start a gated session, or replace its draft plan.",
 		schema:      `{"type":"object","properties":{"goal":` + stringSchema + `,"plan":` + planSchema + `}}`,
+		harmless:    true,
 		call:        flowCall[flow.SavePlan],
 	}, {
 		name:        "flow_plan_approve",
 		description: "Ask the user to approve the plan and let osf run its commands. The plan is then fixed.",
 		schema:      `{"type":"object","required":["commands"],"properties":{"commands":{"type":"string","description":"session.approvalCommands, unchanged"}}}`,
-		asks:        true,
+		question:    approvalQuestion,
 		call:        flowCall[flow.Approve],
 	}, {
 		name:        "flow_run_start",
 		description: "Start a feature; by default the next one.",
 		schema:      `{"type":"object","properties":{"featureId":` + stringSchema + `}}`,
+		harmless:    true,
 		call:        flowCall[flow.Start],
 	}, {
-		name: "flow_feature_complete",
-		description: "Report on the active feature. ok needs a pass of `osf flow check` after the last edit, validationRun, " +
-			"scope targeted and featureReview; the last feature, scope broad and finalReview too. needs_input needs outcome.",
-		schema: reportSchema,
-		call:   flowCall[flow.Complete],
+		name:        "flow_feature_complete",
+		description: "Report on the active feature. ok needs a pass of `osf flow check` after the last edit; needs_input needs outcome.",
+		schema:      reportSchema,
+		harmless:    true,
+		call:        flowCall[flow.Complete],
 	}, {
 		name:        "flow_feature_reset",
 		description: "Make a feature and its dependents pending again.",
 		schema:      `{"type":"object","required":["featureId"],"properties":{"featureId":` + stringSchema + `}}`,
+		harmless:    true,
 		call:        flowCall[flow.Reset],
 	}, {
 		name:        "flow_session_close",
 		description: "Archive the session.",
 		schema:      `{"type":"object","required":["kind"],"properties":{"kind":{"type":"string","enum":["completed","deferred","abandoned"]},"summary":` + stringSchema + `}}`,
+		harmless:    true,
 		call:        flowCall[flow.Close],
 	}}
 }
 
 func (p *project) workspace() flow.Workspace { return flow.Workspace{Dir: p.dir, Store: p.store} }
+
+func approvalQuestion(input json.RawMessage) string {
+	approval, _ := decode[flow.Approve](input) // The call itself refuses a bad input.
+	return "Approve the plan, and let osf run these commands?\n" + approval.Commands
+}
 
 func flowStatus(ctx context.Context, p *project, input json.RawMessage) (any, bool, error) {
 	if _, err := decode[struct{}](input); err != nil {

@@ -22,13 +22,15 @@ type client struct {
 	*sdk.ClientSession
 }
 
-func connect(t testing.TB, server *Server) client {
+func connect(t testing.TB, server *Server) client { return connectWith(t, server, nil) }
+
+func connectWith(t testing.TB, server *Server, options *sdk.ClientOptions) client {
 	t.Helper()
 	serverEnd, clientEnd := sdk.NewInMemoryTransports()
 	stopped := make(chan error)
 	go func() { stopped <- server.Serve(t.Context(), serverEnd) }()
 	t.Cleanup(func() { <-stopped })
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), clientEnd, nil)
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, options).Connect(t.Context(), clientEnd, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

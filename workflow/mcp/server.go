@@ -19,6 +19,9 @@ type Server struct {
 	// Project returns the project's folder. Only a call needs it: a global install starts the
 	// server wherever the harness runs, and that must not show as a broken server.
 	Project func() (string, error)
+	// Ask has the server put a tool's question to the user itself, for a harness whose own
+	// permission prompt would not show what is being approved.
+	Ask bool
 
 	mu      sync.Mutex
 	project *project
@@ -36,8 +39,10 @@ type tool struct {
 	// schema is written by hand, since every byte of it is sent with every request to the model.
 	schema   string
 	readOnly bool
-	// asks marks a tool whose every call is a person's decision.
-	asks bool
+	// harmless marks a tool that changes only osf's records. Codex does not ask before those.
+	harmless bool
+	// question is set for a tool whose every call is a person's decision, and words it.
+	question func(input json.RawMessage) string
 	// call returns a reply to be sent as JSON, and whether it is a refusal. Read input with [decode].
 	call func(ctx context.Context, p *project, input json.RawMessage) (reply any, refused bool, err error)
 }
@@ -51,18 +56,20 @@ func (s *Server) Serve(ctx context.Context, transport sdk.Transport) error {
 	server := sdk.NewServer(&sdk.Implementation{Name: harnesses.RuntimeServer, Version: s.Version},
 		&sdk.ServerOptions{Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}})
 	for _, t := range s.tools() {
-		server.AddTool(t.definition(), s.handler(t))
+		server.AddTool(s.definition(t), s.handler(t))
 	}
 	defer s.close()
 	return server.Run(ctx, transport)
 }
 
-func (t tool) definition() *sdk.Tool {
+func (s *Server) definition(t tool) *sdk.Tool {
 	definition := &sdk.Tool{Name: t.name, Description: t.description, InputSchema: json.RawMessage(t.schema)}
-	if t.readOnly {
+	switch {
+	case t.readOnly:
 		definition.Annotations = &sdk.ToolAnnotations{ReadOnlyHint: true}
-	}
-	if t.asks {
+	case t.harmless || s.asksBefore(t):
+		definition.Annotations = &sdk.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(false)}
+	case t.question != nil:
 		// Claude Code then asks whatever its rules say, and offers no "don't ask again".
 		definition.Meta = sdk.Meta{"anthropic/requiresUserInteraction": true}
 	}
@@ -72,26 +79,37 @@ func (t tool) definition() *sdk.Tool {
 // handler reports every failure as a result, which unlike a protocol error reaches the model.
 func (s *Server) handler(t tool) sdk.ToolHandler {
 	return func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-		reply, refused, err := s.call(ctx, t, request.Params.Arguments)
+		question, err := s.authorize(t, request)
+		if question != nil {
+			return question, nil
+		}
 		if err != nil {
-			reply, refused = map[string]string{"status": "error", "summary": err.Error()}, true
+			return failure(err)
 		}
-		var text strings.Builder
-		encoder := json.NewEncoder(&text)
-		encoder.SetEscapeHTML(false) // The model has to copy commands such as `a && b`.
-		if err := encoder.Encode(reply); err != nil {
-			return nil, err
+		p, err := s.open()
+		if err != nil {
+			return failure(err)
 		}
-		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: strings.TrimSpace(text.String())}}, IsError: refused}, nil
+		reply, refused, err := t.call(ctx, p, request.Params.Arguments)
+		if err != nil {
+			return failure(err)
+		}
+		return result(reply, refused)
 	}
 }
 
-func (s *Server) call(ctx context.Context, t tool, input json.RawMessage) (reply any, refused bool, err error) {
-	p, err := s.open()
-	if err != nil {
-		return nil, false, err
+func failure(err error) (*sdk.CallToolResult, error) {
+	return result(map[string]string{"status": "error", "summary": err.Error()}, true)
+}
+
+func result(reply any, refused bool) (*sdk.CallToolResult, error) {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false) // The model has to copy commands such as `a && b`.
+	if err := encoder.Encode(reply); err != nil {
+		return nil, err
 	}
-	return t.call(ctx, p, input)
+	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: strings.TrimSpace(text.String())}}, IsError: refused}, nil
 }
 
 func (s *Server) open() (*project, error) {
