@@ -48,7 +48,7 @@ func renderClaude(in *Install) {
 	in.file("rules/osf.md", rule)
 	in.linkSkills()
 	for _, agent := range in.Pack.Agents {
-		in.agentFile(agent, in.prompt(agent), claudeLimit(agent, guarded))
+		in.agentFile(agent, in.prompt(agent), claudeLimit(in, agent, guarded))
 		if agent.Primary { // Any agent could be dispatched, and this one has every tool.
 			in.element(settingsFile, []string{"permissions", "deny"}, "Agent("+agent.Name()+")")
 		}
@@ -72,10 +72,11 @@ func renderClaude(in *Install) {
 }
 
 // claudeLimit narrows an agent's tools. Neither key grants a permission.
-func claudeLimit(agent assets.Agent, guarded []string) field {
+func claudeLimit(in *Install, agent assets.Agent, guarded []string) field {
 	switch {
 	case agent.ReadOnly:
-		return listField("tools", []string{"Read", "Grep", "Glob", "WebFetch", "WebSearch", "Skill"})
+		tools := []string{"Read", "Grep", "Glob", "WebFetch", "WebSearch", "Skill"}
+		return listField("tools", append(tools, in.serversFor(agent, "mcp__", "")...))
 	case agent.Primary:
 		return field{}
 	}

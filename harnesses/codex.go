@@ -122,9 +122,12 @@ func addCodexServer(in *Install, server Server) {
 		unit.Key, unit.Rivals = []string{"mcp_servers", assets.Prefix + server.Name}, []Location{usual}
 	}
 	if _, ask := in.guarded(""); server.Name == RuntimeServer {
+		// Codex's prompt cuts a plan's commands short, so the server asks for that approval itself.
+		entry.Args = append(entry.Args, "--ask")
 		for _, tool := range ask {
 			entry.Tools[tool] = rule{"prompt"}
 		}
+		delete(entry.Tools, "flow_plan_approve")
 	}
 	unit.Content = templates.JSON(entry)
 	in.add(unit)

@@ -70,14 +70,8 @@ func renderGemini(in *Install) {
 // geminiTools names every tool that an agent may have: there is no way to name those it may not.
 func geminiTools(in *Install, agent assets.Agent) []string {
 	tools := []string{"read_file", "grep_search", "glob", "list_directory", "web_fetch", "google_web_search", "activate_skill"}
-	if agent.ReadOnly {
-		return tools
+	if !agent.ReadOnly {
+		tools = append(tools, "write_file", "replace", "run_shell_command")
 	}
-	tools = append(tools, "write_file", "replace", "run_shell_command")
-	for _, server := range in.Harness.Servers(in.Config) {
-		if server.Name != RuntimeServer {
-			tools = append(tools, "mcp_"+server.Name+"_*")
-		}
-	}
-	return tools
+	return append(tools, in.serversFor(agent, "mcp_", "_*")...)
 }

@@ -60,7 +60,7 @@ func renderOmp(in *Install) {
 	for _, agent := range in.subagents() {
 		var limits []field
 		if agent.ReadOnly {
-			limits = []field{listField("tools", []string{"read", "grep", "glob", "web_search"}), {"mcp", "none"}}
+			limits = []field{listField("tools", []string{"read", "grep", "glob", "web_search"}), listField("mcp", in.serversFor(agent, "", ""))}
 		}
 		in.agentFile(agent, in.prompt(agent), limits...)
 	}

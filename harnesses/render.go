@@ -23,11 +23,8 @@ func textField(key, text string) field {
 	return field{key, string(templates.JSON(text))}
 }
 
-// listField returns a field that holds a list, and is left out when the list is empty.
+// listField returns a field that holds a list of plain words.
 func listField(key string, items []string) field {
-	if len(items) == 0 {
-		return field{}
-	}
 	return field{key, "[" + strings.Join(items, ", ") + "]"}
 }
 
@@ -132,6 +129,17 @@ func mcpServersEntry(server Server) []byte {
 		entry.Headers = map[string]string{"Authorization": "Bearer ${" + server.TokenVariable + "}"}
 	}
 	return templates.JSON(entry)
+}
+
+// serversFor returns the names of the servers that a subagent may use, each between prefix and suffix.
+func (in *Install) serversFor(agent assets.Agent, prefix, suffix string) []string {
+	var names []string
+	for _, server := range in.Harness.Servers(in.Config) {
+		if server.Name != RuntimeServer && (server.ReadOnly || !agent.ReadOnly) {
+			names = append(names, prefix+server.Name+suffix)
+		}
+	}
+	return names
 }
 
 // guarded returns the runtime's tools that subagents must not have, and those of

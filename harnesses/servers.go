@@ -14,6 +14,8 @@ type Server struct {
 	URL     string
 	// TokenVariable names the variable that holds its bearer token. The token itself is never stored.
 	TokenVariable string
+	// ReadOnly is whether none of its tools changes anything.
+	ReadOnly bool
 }
 
 // RuntimeServer is the name under which `osf mcp` is registered.
@@ -47,7 +49,7 @@ func Presets() []Server {
 	return []Server{
 		{Name: "github", Purpose: "issues and pull requests", URL: "https://api.githubcopilot.com/mcp/", TokenVariable: "GITHUB_PERSONAL_ACCESS_TOKEN"},
 		{Name: "playwright", Purpose: "a browser the agent can drive", Command: []string{"npx", "-y", "@playwright/mcp@latest"}},
-		{Name: "context7", Purpose: "current library documentation", URL: "https://mcp.context7.com/mcp"},
+		{Name: "context7", Purpose: "current library documentation", URL: "https://mcp.context7.com/mcp", ReadOnly: true},
 	}
 }
 
