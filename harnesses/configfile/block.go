@@ -96,10 +96,18 @@ func SetBlock(markdown, body []byte) ([]byte, error) {
 	if o.found {
 		return src.apply(splice{span{src.nextLine(o.begin), o.end}, strings.ReplaceAll(lines, "\n", src.eol())}), nil
 	}
-	return src.apply(src.insertParagraph(o.tail, block)), nil
+	// This makes a blank line, or ends a last line that had no ending: DeleteBlock can tell which.
+	lead := src.eol()
+	switch {
+	case o.tail == src.first():
+		lead = ""
+	case src.has(o.tail-1, "\r"): // with a bare LF it would pass for a line ending of ours
+		lead = "\r\n"
+	}
+	return src.apply(insertion(o.tail, lead+strings.ReplaceAll(block+"\n", "\n", src.eol()))), nil
 }
 
-// DeleteBlock removes the block with its markers, and the blank line that SetBlock put before it.
+// DeleteBlock removes the block with its markers, and the line ending that SetBlock put before it.
 func DeleteBlock(markdown []byte) ([]byte, error) {
 	src := text(markdown)
 	o, err := outlineOf(src)
@@ -110,9 +118,8 @@ func DeleteBlock(markdown []byte) ([]byte, error) {
 		return markdown, nil
 	}
 	edit := src.cutParagraph(span{o.begin, o.end})
-	// The blank line now keeps the text on either side from running into one paragraph.
-	if next := src[edit.to:src.lineEnd(edit.to)]; len(bytes.TrimSpace(next)) > 0 && fenceRun(bytes.TrimLeft(next, " ")) == nil {
-		edit.from = o.begin
+	if edit.from == o.begin && edit.to == len(src) {
+		edit.from = src.beforeBreak(o.begin)
 	}
 	return src.apply(edit), nil
 }

@@ -91,7 +91,7 @@ const (
 // checkEncoding refuses UTF-16, which Windows PowerShell writes by default.
 func checkEncoding(src text) error {
 	marked := src.has(0, "\xff\xfe") || src.has(0, "\xfe\xff")
-	if marked || len(src) >= 2 && (src[0] == 0) != (src[1] == 0) {
+	if marked || bytes.Count(src[:min(4, len(src))], []byte{0}) >= 2 {
 		return src.errorAt(0, "the file is UTF-16; save it as UTF-8")
 	}
 	return nil

@@ -96,7 +96,7 @@ func paths(n *node, p Path, keep func(*node) bool) (found []Path) {
 		found = append(found, p)
 	}
 	if n.kind == object {
-		for _, m := range n.children() {
+		for _, m := range n.distinct() {
 			found = append(found, paths(m, child(p, m.key), keep)...)
 		}
 	}

@@ -186,16 +186,12 @@ func (t text) errorAt(at int, reason string) error {
 	}
 }
 
-// insertParagraph is insertLines with a blank line first, unless nothing precedes.
-func (t text) insertParagraph(at int, lines string) splice {
-	if at > t.first() {
+// appendParagraph adds lines at the end, after a blank line unless nothing precedes.
+func (t text) appendParagraph(lines string) splice {
+	if len(t) > t.first() {
 		lines = "\n" + lines
 	}
-	edit := t.insertLines(at, lines)
-	if t.has(at-1, "\r") { // it must not fuse with a new LF into one line ending
-		edit.with = "\r" + strings.TrimPrefix(edit.with, "\r")
-	}
-	return edit
+	return t.insertLines(len(t), lines)
 }
 
 // cutParagraph is cutLines with one blank line before.

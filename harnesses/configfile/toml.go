@@ -50,7 +50,7 @@ func (s tomlSyntax) table(header string, p Path, n *node) string {
 func (s tomlSyntax) insert(d *Document, p Path, t trail, m *node) []splice {
 	src, parent := d.src, t.last()
 	atEnd := func(header string, p Path, n *node) []splice {
-		return []splice{src.insertParagraph(len(src), s.table(header, p, n))}
+		return []splice{src.appendParagraph(s.table(header, p, n))}
 	}
 	// A header cannot name an element of an array of tables.
 	nameable := !slices.ContainsFunc(t, func(n *node) bool { return n.kind == array })

@@ -43,7 +43,7 @@ func (yamlSyntax) parse(src text) (tree, error) {
 		r.at = after
 	}
 	root := &node{kind: object}
-	if top != nil && !isEmptyScalar(top) {
+	if top != nil && (!isEmptyScalar(top) || top.Anchor != "" || top.Style != 0) {
 		root.start = r.token()
 		if err := r.value(root, 0, top); err != nil {
 			return tree{}, err
