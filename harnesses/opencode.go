@@ -81,7 +81,8 @@ func (f opencodeFork) render(in *Install) {
 	own := in.Layout.Configs[len(in.Layout.Configs)-2:]
 	o := opencodeInstall{in, f, in.inUse(own, own[0])}
 	// The harness rewrites a file that has no $schema.
-	o.add(Unit{Kind: Entry, Location: Location{o.target, []string{"$schema"}}, Content: templates.JSON(f.schema), OnlyInNewFile: true})
+	key := []string{"$schema"}
+	o.add(Unit{Kind: Entry, Location: Location{o.target, key}, Content: templates.JSON(f.schema), Rivals: locations(own, key), OnlyInNewFile: true})
 	o.addInstructions()
 	for _, agent := range in.Pack.Agents {
 		o.addAgent(agent)
@@ -213,9 +214,8 @@ func rulesDeny(config *configfile.Document, owner []string, tool string) bool {
 	form := func(name string) gjson.Result { return config.Get(slices.Concat(owner, []string{name})) }
 	form("tools").ForEach(func(pattern, enabled gjson.Result) bool { return apply(pattern.Str, !enabled.Bool()) })
 	form("permission").ForEach(func(pattern, action gjson.Result) bool {
-		// A rule of the tool's own name is either ours or one that ours never replaces.
-		if pattern.Str == tool {
-			return true
+		if pattern.Str == tool && action.Str == "ask" {
+			return true // Ours, from an earlier run: what counts is what holds without it.
 		}
 		return apply(cmp.Or(pattern.Str, "*"), action.Str == "deny" || action.Get(`\*`).Str == "deny")
 	})

@@ -1,0 +1,81 @@
+//go:build harness
+
+package main
+
+import (
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"osf/harnesses/harnesstest"
+)
+
+func init() {
+	conformanceRows = append(conformanceRows,
+		openCodeRow(harnesstest.OpenCode1, "opencode", debugInventory("opencode")),
+		openCodeRow(harnesstest.OpenCode2, "opencode", apiInventory),
+		openCodeRow(harnesstest.MiMo, "mimocode", debugInventory("mimo")),
+	)
+}
+
+// openCodeSettings allow everything else, which our agents' limits must outlast.
+// Without a $schema, the harness rewrites the file when it starts.
+const openCodeSettings = `{
+	// Mine.
+	"permission": {"*": "allow", "read": {"*": "allow", "*` + secretFile + `": "deny"}},
+	"agent": {"osf-tester": {"model": "mock/` + harnesstest.ThirdModel + `"}},
+}
+`
+
+// openCodeRow serves OpenCode and its forks, whose files and folders are called name.
+func openCodeRow(h *harnesstest.Harness, name string, loaded func(*harnesstest.Sandbox) inventory) conformanceRow {
+	return conformanceRow{
+		Harness: h,
+		loaded:  loaded,
+		configure: func(box *harnesstest.Sandbox, global bool) {
+			if global {
+				box.Write("~/.config/"+name+"/"+name+".jsonc", openCodeSettings)
+				return
+			}
+			box.Write(name+".json", openCodeSettings)
+			box.Write("."+name+"/"+name+".json", "{\"share\":\"disabled\"}\n")
+		},
+		hasPrimary: true, hasOwnModel: true, deniesReads: true, enforcesReadOnly: true,
+	}
+}
+
+func debugInventory(program string) func(*harnesstest.Sandbox) inventory {
+	return func(box *harnesstest.Sandbox) inventory {
+		config := box.Run(program, "debug", "config").OK().Stdout
+		return inventory{
+			agents:   namesAt(config, "agent.@keys"),
+			commands: namesAt(config, "command.@keys"),
+			skills:   namesAt(box.Run(program, "debug", "skill").OK().Stdout, "#.name"),
+		}
+	}
+}
+
+// apiInventory asks OpenCode 2, whose lists stay empty until it has loaded the folder.
+func apiInventory(box *harnesstest.Sandbox) inventory {
+	list := func(kind, sample string) (names []string) {
+		box.Until(sample+" to be listed", func() bool {
+			names = namesAt(box.Run("opencode", "api", "get", "/api/"+kind+"?location[directory]="+box.Project).OK().Stdout, "data.#.name")
+			return slices.Contains(names, sample)
+		})
+		return names
+	}
+	return inventory{
+		agents:   namesAt(box.Run("opencode", "debug", "agents").OK().Stdout, "#.id"),
+		commands: list("command", "osf:plan"),
+		skills:   list("skill", "osf-tdd"),
+	}
+}
+
+// namesAt returns the list of strings at a path in a JSON document.
+func namesAt(document, path string) []string {
+	var names []string
+	for _, name := range gjson.Get(document, path).Array() {
+		names = append(names, name.Str)
+	}
+	return names
+}
