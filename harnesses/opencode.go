@@ -155,7 +155,7 @@ func (o opencodeInstall) addCommand(command assets.Command) {
 		Description string `json:"description"`
 		Agent       string `json:"agent,omitempty"`
 		Template    string `json:"template"`
-	}{Description: command.Description, Template: command.Body}
+	}{Description: command.Description, Template: o.commandBody(command)}
 	if command.Agent != "" {
 		entry.Agent = assets.Prefix + command.Agent
 	}

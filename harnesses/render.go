@@ -63,9 +63,20 @@ func (in *Install) setMainModel(path string, key ...string) {
 // commandPrompt returns a command's text for a harness whose commands cannot
 // switch agents, so the text begins with the instructions of the command's agent.
 func (in *Install) commandPrompt(command assets.Command) string {
-	body := in.typed(command.Body)
+	body := in.commandBody(command)
 	if agent, found := in.Pack.Agent(command.Agent); found {
 		return in.prompt(agent) + "\n\n## This request\n\n" + body
+	}
+	return body
+}
+
+// commandBody returns a command's own text. One that calls on a subagent from
+// whichever agent is current must say how, as a primary agent's prompt does.
+func (in *Install) commandBody(command assets.Command) string {
+	body := in.typed(command.Body)
+	named := func(agent assets.Agent) bool { return strings.Contains(body, "`"+agent.Name()+"`") }
+	if command.Agent == "" && slices.ContainsFunc(in.subagents(), named) {
+		return body + "\n\n" + in.Harness.Dispatch
 	}
 	return body
 }
