@@ -1,3 +1,47 @@
 package harnesses
 
-var mimoRules = Rules{}
+import "github.com/tidwall/gjson"
+
+var mimoRules = Rules{{
+	Sources: func(v View) []Source {
+		var all []Source
+		if v.Getenv("MIMOCODE_DISABLE_CLAUDE_CODE_COMMANDS") == "" {
+			all = opencode1Commands.borrowed(paths(v.roots(), ".claude/commands")...)
+		}
+		return append(all, opencodeSources(v, "mimocode", mimoConfig, mimoAgents, opencode1Commands, mimoSkills)...)
+	},
+	Instructions: Instructions{Files: func(v View) []string { return opencodeInstructions(v, "mimocode", "CLAUDE.md") }},
+	Servers:      opencodeServers,
+	DefaultAgent: DefaultAgentRules{"default_agent", "build plan compose orchestrator", failsPrompts},
+	List:         listOpencode1,
+}}
+
+var (
+	mimoConfig = &ConfigRules{Unparsable: stops, Invalid: stops, Pasting: stops,
+		Shape: &Shape{Extends: opencodeKeys, Unknown: stops, Keys: []Key{
+			{"model vision_model", textValue}, {"history auto_worktree", anyValue}, {"theme keybinds tui", movedToTUI},
+			{"llmServer skills compose model_groups retry tool checkpoint memory dream distill voice workflow", objectValue},
+			{"mcpServers", &Shape{Instead: `put the servers under "mcp", each with a "type" of "local" or "remote"`}},
+		}},
+		Sections: []Section{
+			{Category: Agents, Key: []string{"agent"}, Shape: mimoAgent},
+			{Category: Commands, Key: []string{"command"}, Shape: opencodeCommandEntry},
+			{Category: MCPServers, Key: []string{"mcp"}, Shape: &Shape{Choose: mimoServer}},
+		},
+	}
+	mimoAgent = &Shape{Types: Object, Extends: opencodeAgent, Unknown: tolerates, Keys: []Key{{"tool_allowlist", textList}}}
+
+	mimoAgents = &FolderRules{Category: Agents, Extension: ".md", Named: true, Repair: QuoteColons,
+		Unparsable: dropsFields, Invalid: stops, Twice: mergesFields, Shape: mimoAgent}
+	mimoSkills = &FolderRules{Category: Skills, Named: true, Repair: QuoteColons, Unparsable: skips, Invalid: skips,
+		Twice: &Effect{Nuisance, "use only one of them"}, Shape: &Shape{Required: "name description", Keys: []Key{{"name description", textValue}}}}
+)
+
+func mimoServer(entry gjson.Result) *Shape {
+	shape := *opencodeServer(entry)
+	shape.Keys = append([]Key{
+		{"timeout", numberValue}, {"disabled", &Shape{Invalid: drops, Instead: `write "enabled"`}},
+		{"cwd", &Shape{Invalid: drops, Instead: "change the folder in the server's own command"}},
+	}, shape.Keys...)
+	return &shape
+}
