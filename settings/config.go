@@ -31,6 +31,16 @@ func OptionNames() []string {
 	return []string{string(Engram), string(Graphify), string(DefaultAgent), string(Runtime)}
 }
 
+// Purpose says in a few words what the option gives.
+func (o Option) Purpose() string {
+	return map[Option]string{
+		Engram:       "memory that lasts from one session to the next",
+		Graphify:     "a graph of the code for agents to query",
+		DefaultAgent: "start every session with osf's orchestrator",
+		Runtime:      "gated sessions and workflows, served by osf",
+	}[o]
+}
+
 // Config is the content of config.json.
 type Config struct {
 	Harnesses   []string
