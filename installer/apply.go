@@ -208,10 +208,14 @@ func (p *Plan) change(f *file, from, to snapshot) step {
 	if f != p.lock && (f.shared || from.shape != absent) {
 		w.check = func() error { return p.unchanged(f) }
 	}
-	return step{
+	s := step{
 		do:   func() error { return p.describe(f.path, w.do()) },
 		undo: write{path: f.real, to: from, durable: w.durable}.do,
 	}
+	if to.shape != absent {
+		s.writes = f.real
+	}
+	return s
 }
 
 func (p *Plan) makeFolder(dir string) step {

@@ -2,7 +2,6 @@ package installer
 
 import (
 	"slices"
-	"strings"
 
 	"osf/harnesses"
 )
@@ -32,8 +31,14 @@ func (b *builder) want(u harnesses.Unit) want {
 // first, because something wanted may need its place.
 func (b *builder) reconcile(units []harnesses.Unit) error {
 	var wants, supporting []want
+	homes := map[recordID]bool{}
 	for _, u := range units {
-		u, needed, err := b.place(u)
+		if u.Kind == harnesses.Entry {
+			homes[b.entryID(u.Location)] = true
+		}
+	}
+	for _, u := range units {
+		u, needed, err := b.place(u, homes)
 		if err != nil {
 			return err
 		}
@@ -69,40 +74,6 @@ func (b *builder) reconcile(units []harnesses.Unit) error {
 		return err
 	}
 	return b.parkConflicts()
-}
-
-// place decides where a unit belongs, and whether it is needed at all.
-func (b *builder) place(u harnesses.Unit) (harnesses.Unit, bool, error) {
-	if u.Kind == harnesses.Link {
-		target, needed, err := b.linkTarget(u)
-		u.Content = target
-		return u, needed, err
-	}
-	if len(u.Rivals) == 0 && !u.OnlyInNewFile {
-		return u, true, nil
-	}
-	var ours, theirs []harnesses.Location
-	forced := false
-	for _, at := range append(slices.Clip(u.Rivals), u.Location) {
-		doc, err := b.Config(at.Path)
-		if err != nil {
-			return u, false, err
-		}
-		if r, recorded := b.old.records[record{Kind: u.Kind, Path: b.site.Show(at.Path), Key: at.Key}.id()]; recorded {
-			ours, forced = append(ours, at), forced || r.Replaced
-		} else if doc.Get(at.Key).Exists() {
-			theirs = append(theirs, at)
-		}
-	}
-	switch {
-	case len(theirs) > 0 && !forced && !u.OnlyInNewFile:
-		u.Location = theirs[0]
-	case len(ours) > 0:
-		u.Location = ours[0]
-	case u.OnlyInNewFile:
-		return u, !b.Exists(u.Path), nil
-	}
-	return u, true, nil
 }
 
 // settleAll settles each unit once, however many of the user's links lead to it.
@@ -220,37 +191,4 @@ func (b *builder) decide(s slot, w want, old record, ours bool, mine []byte, fou
 		return Edited, nil
 	}
 	return Conflict, nil
-}
-
-// waitingPath is where the pack's version of a unit waits while it is in conflict.
-func (b *builder) waitingPath(path string, key []string) string {
-	name := strings.TrimLeft(path, "~/")
-	if len(key) > 0 {
-		name += "/" + strings.Join(key, ".") + ".json"
-	}
-	return b.site.SettingsFile(conflictsFolder + "/" + strings.ReplaceAll(name, ":", "-"))
-}
-
-func (b *builder) isWaiting(r record) bool {
-	return isWithin(b.site.SettingsFile(conflictsFolder), b.site.Resolve(r.Path))
-}
-
-// parkConflicts keeps a copy of the pack's side of each conflict where no harness loads it.
-func (b *builder) parkConflicts() error {
-	decisions := b.plan.Changes
-	for i, c := range decisions {
-		if c.Action != Conflict {
-			continue
-		}
-		at := harnesses.Location{Path: b.waitingPath(c.Path, c.Key)}
-		w := b.want(harnesses.Unit{Kind: harnesses.File, Location: at, Content: readable(c.kind, c.theirs)})
-		b.wanted[w.id()], decisions[i].Waiting = true, w.Path
-		if err := b.settle(w); err != nil {
-			return err
-		}
-	}
-	b.plan.Changes = decisions // the copies are not news
-	err := b.releaseUnwanted(b.isWaiting)
-	b.plan.Changes = slices.DeleteFunc(b.plan.Changes, func(c Change) bool { return c.Action == Remove && b.isWaiting(record{Path: c.Path}) })
-	return err
 }

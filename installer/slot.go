@@ -1,8 +1,6 @@
 package installer
 
 import (
-	"path/filepath"
-
 	"osf/harnesses"
 	"osf/harnesses/configfile"
 )
@@ -137,19 +135,4 @@ func (s slot) merge(base, mine, theirs []byte) ([]byte, bool) {
 	default:
 		return mergeText(plain(base), mine, plain(theirs))
 	}
-}
-
-// linkTarget returns the relative target for a link unit. It reports false
-// when the user's own links already make the two folders one.
-func (d *disk) linkTarget(u harnesses.Unit) ([]byte, bool, error) {
-	from, err := d.folder(filepath.Dir(u.Path))
-	if err != nil {
-		return nil, false, err
-	}
-	to, err := d.folder(filepath.Dir(string(u.Content)))
-	if err != nil {
-		return nil, false, err
-	}
-	target, err := filepath.Rel(from.real, filepath.Join(to.real, filepath.Base(string(u.Content))))
-	return []byte(filepath.ToSlash(target)), from.real != to.real, err
 }

@@ -15,6 +15,8 @@ var errHalfDone = errors.New("every file is whole, but only some are new; run os
 // step is one atomic change to the disk. undo may be nil.
 type step struct {
 	do, undo func() error
+	// writes is the file that the step prepares a new version of, if any.
+	writes string
 }
 
 // stage is a run of steps. The steps of a parallel one do not depend on each other.

@@ -49,8 +49,10 @@ func (b *builder) store(name string, read, chosen []settings.Entry) error {
 		asRead := slices.ContainsFunc(read, func(e settings.Entry) bool {
 			return slices.Equal(e.Key, entry.Key) && bytes.Equal(e.Value, entry.Value)
 		})
-		if asRead && doc.Get(at.Key).Exists() {
-			b.carry(w.id())
+		if value := doc.Get(at.Key); asRead && value.Exists() {
+			if old, ours := b.recorded(w, []byte(value.Raw), true); ours {
+				b.new.put(old)
+			}
 			continue
 		}
 		w.side = New
