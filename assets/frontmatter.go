@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
 
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v4"
 )
 
 const maxFrontmatter = 64 << 10
@@ -44,23 +47,37 @@ func SplitFrontmatter(text []byte) (frontmatter, body []byte, found bool) {
 	return nil, text, false
 }
 
-// decode reads a file's frontmatter into a T, and returns that and the trimmed body.
-func decode[T any](file string, text []byte, options ...yaml.DecodeOption) (fields T, body string, err error) {
+// decode reads a file's frontmatter into a T, and returns that and the trimmed body. With
+// keys given, no others may appear. Harnesses read a skill as it is, so only those ignore case.
+func decode[T any](file string, text []byte, keys ...string) (fields T, body string, err error) {
 	frontmatter, rest, found := SplitFrontmatter(text)
 	switch {
-	case IsBinary(text):
+	case IsBinary(text) || !utf8.Valid(text):
 		return fields, "", fmt.Errorf("%s:1: not UTF-8 text; save it as UTF-8", file)
+	case !found && bytes.Contains(text, []byte("---\r")) && !bytes.Contains(text, []byte("\n")):
+		return fields, "", fmt.Errorf("%s:1: its lines end in CR alone; save it with LF or CRLF", file)
 	case !found:
 		return fields, "", fmt.Errorf("%s:1: no frontmatter; start the file with its fields between two --- lines", file)
 	case len(frontmatter) > maxFrontmatter:
 		return fields, "", fmt.Errorf("%s:1: frontmatter is over %d KB; move the text into the body", file, maxFrontmatter>>10)
 	}
-	if err := yaml.UnmarshalWithOptions(frontmatter, &fields, options...); err != nil {
-		line, reason := 1, err.Error()
-		if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
-			line, reason = located.GetToken().Position.Line+1, located.GetMessage()
+	var document yaml.Node
+	if err = yaml.Unmarshal(frontmatter, &document); err == nil && len(document.Content) > 0 {
+		top := document.Content[0]
+		for i := 0; i < len(top.Content) && top.Kind == yaml.MappingNode && len(keys) > 0; i += 2 {
+			key := top.Content[i]
+			if key.Value = strings.ToLower(key.Value); !slices.Contains(keys, key.Value) {
+				return fields, "", fmt.Errorf("%s:%d: unknown key %q; use only %s", file, key.Line+1, key.Value, strings.Join(keys, ", "))
+			}
 		}
-		return fields, "", fmt.Errorf("%s:%d: invalid frontmatter: %s; check the key, and quote a value that holds \": \"", file, line, reason)
+		err = top.Decode(&fields)
+	}
+	if err != nil {
+		line, reason := 1, err.Error()
+		if located, ok := errors.AsType[*yaml.LoadError](err); ok {
+			line, reason = located.Mark.Line+1, located.Message
+		}
+		return fields, "", fmt.Errorf("%s:%d: invalid frontmatter: %s; put quotes around text that holds \": \" or starts with a bracket", file, line, reason)
 	}
 	return fields, string(bytes.TrimSpace(rest)), nil
 }

@@ -9,8 +9,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/goccy/go-yaml"
 )
 
 // The limits of one pack.
@@ -23,13 +21,10 @@ const (
 // Load reads and checks the team pack in dir. label names the folder in errors.
 func Load(dir, label string) (Pack, error) {
 	pack, err := load(os.DirFS(dir), label)
-	if err != nil {
-		return Pack{}, err
-	}
-	if len(pack.Agents)+len(pack.Commands)+len(pack.Skills) == 0 {
+	if err == nil && len(pack.Agents)+len(pack.Commands)+len(pack.Skills) == 0 {
 		return Pack{}, fmt.Errorf("%s is not a pack: it has nothing in skills/, agents/ or commands/", label)
 	}
-	var errs []error
+	errs := []error{err}
 	for _, skill := range pack.Skills {
 		errs = append(errs, skill.check(label+"/skills/"+skill.Name))
 	}
@@ -148,12 +143,12 @@ func (p *Pack) add(file string, f File) error {
 	case !ValidName(name):
 		return fmt.Errorf("%s: %q must be up to %d lower-case letters, digits and single hyphens; rename it", file, name, MaxName)
 	case kind == "agents":
-		agent, prompt, err := decode[Agent](file, f.Content, yaml.Strict())
+		agent, prompt, err := decode[Agent](file, f.Content, "description", "primary", "read-only")
 		agent.Role, agent.Prompt, agent.Description = strings.TrimPrefix(name, Prefix), prompt, oneLine(agent.Description)
 		p.Agents = append(p.Agents, agent)
 		return checkPrompt(file, agent.Description, prompt, err)
 	case kind == "commands":
-		command, body, err := decode[Command](file, f.Content, yaml.Strict())
+		command, body, err := decode[Command](file, f.Content, "description", "argument-hint", "agent", "bare")
 		command.Name, command.Body, command.Description = name, body, oneLine(command.Description)
 		command.Agent = strings.TrimPrefix(command.Agent, Prefix)
 		p.Commands = append(p.Commands, command)

@@ -1,6 +1,8 @@
 package installer
 
 import (
+	"errors"
+	"fmt"
 	"sync"
 
 	"osf/harnesses"
@@ -19,6 +21,8 @@ type builder struct {
 	bases         bases
 	oldBases      func() bases
 	settingsFiles [2]string
+	// rebuilding is set when the old lock was lost or damaged, and the user has asked for a new one.
+	rebuilding bool
 }
 
 func newBuilder(site harnesses.Site, request Request) (*builder, error) {
@@ -36,7 +40,11 @@ func newBuilder(site harnesses.Site, request Request) (*builder, error) {
 	if p.bases, err = d.ledger(basesFile); err != nil {
 		return nil, err
 	}
-	if b.old, err = d.readLock(p.lock); err != nil && request.RebuildLock {
+	b.old, err = d.readLock(p.lock)
+	if p.lock.before.shape == absent && p.bases.before.shape != absent {
+		err = site.FileError(p.lock.path, fmt.Errorf("the lock is missing; %w", errDamaged))
+	}
+	if b.rebuilding = request.RebuildLock && (errors.Is(err, errDamaged) || p.lock.before.shape == absent); b.rebuilding {
 		b.old, err = d.salvageLock(p.lock), nil
 	}
 	p.Installed = b.old.Osf

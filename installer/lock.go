@@ -134,6 +134,9 @@ func (d *disk) ledger(name string) (*file, error) {
 	return f, err
 }
 
+// errDamaged marks a lock that --rebuild-lock can replace.
+var errDamaged = errors.New("bring it back from git, or run `osf --rebuild-lock`, which keeps your edits")
+
 // readLock returns an empty lock if f is absent.
 func (d *disk) readLock(f *file) (lock, error) {
 	l := lock{records: map[recordID]record{}}
@@ -141,7 +144,7 @@ func (d *disk) readLock(f *file) (lock, error) {
 		return l, nil
 	}
 	damaged := func(cause string) error {
-		return d.site.FileError(f.path, fmt.Errorf("%s. Bring the file back from git, or run `osf --rebuild-lock`, which keeps your edits", cause))
+		return d.site.FileError(f.path, fmt.Errorf("%s; %w", cause, errDamaged))
 	}
 	var stored struct {
 		lockHeader
@@ -164,23 +167,6 @@ func (d *disk) readLock(f *file) (lock, error) {
 		l.put(r)
 	}
 	return l, nil
-}
-
-// salvageLock keeps each line of a damaged lock that is still a record.
-// Where git left two versions of one, either hash is accepted.
-func (d *disk) salvageLock(f *file) lock {
-	l := lock{records: map[recordID]record{}}
-	for line := range bytes.Lines(f.before.text()) {
-		var r record
-		if json.Unmarshal(bytes.TrimRight(line, ", \n"), &r) != nil || !d.allows(r) {
-			continue
-		}
-		if first, twice := l.records[r.id()]; twice {
-			r.Next = first.Hash
-		}
-		l.put(r)
-	}
-	return l
 }
 
 // allows reports whether r may be acted on. A global lock is the user's own,

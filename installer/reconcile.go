@@ -149,9 +149,8 @@ func (b *builder) settle(w want) error {
 func (b *builder) recorded(w want, mine []byte, found bool) (old record, ours bool) {
 	old, ours = b.old.records[w.id()]
 	switch {
-	case !ours && found && b.request.RebuildLock && !b.isSetting(w.record):
-		// With no hash, it is ours as far as it matches the pack, and a conflict otherwise.
-		return record{Kind: w.Kind, Path: w.Path, Key: w.Key}, true
+	case !ours && found && b.rebuilding && !b.isSetting(w.record):
+		return b.adopt(w.record), true
 	case old.Next != "":
 		if found && hashAs(w.Kind, mine) == old.Next {
 			old.Hash = old.Next
