@@ -97,12 +97,9 @@ func SetBlock(markdown, body []byte) ([]byte, error) {
 		return src.apply(splice{span{src.nextLine(o.begin), o.end}, strings.ReplaceAll(lines, "\n", src.eol())}), nil
 	}
 	// This makes a blank line, or ends a last line that had no ending: DeleteBlock can tell which.
-	lead := src.eol()
-	switch {
-	case o.tail == src.first():
-		lead = ""
-	case src.has(o.tail-1, "\r"): // with a bare LF it would pass for a line ending of ours
-		lead = "\r\n"
+	lead := ""
+	if o.tail > src.first() {
+		lead = src.breakAt(o.tail)
 	}
 	return src.apply(insertion(o.tail, lead+strings.ReplaceAll(block+"\n", "\n", src.eol()))), nil
 }

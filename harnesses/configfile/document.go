@@ -63,11 +63,14 @@ func Parse(format Format, data []byte) (*Document, error) {
 		return nil, d.src.errorAt(0, "the file is "+errTooLarge.Error())
 	}
 	err := checkEncoding(d.src)
+	if err == nil && format != JSONC {
+		err = checkLineEndings(d.src)
+	}
 	if err != nil {
 		return nil, err
 	}
 	if d.tree, err = d.syntax().parse(d.src); err != nil {
-		return nil, blameConflict(d.src, err)
+		return nil, blameConflict(d.src, blamePaste(d.src, err))
 	}
 	if d.root.kind != object {
 		return nil, d.src.errorAt(d.root.start, reasonNotObject)

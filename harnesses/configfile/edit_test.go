@@ -42,6 +42,7 @@ type editCase struct {
 }
 
 func runEdits(t *testing.T, format Format, cases []editCase) {
+	t.Helper()
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
 			d := parse(t, format, c.src)
@@ -66,6 +67,7 @@ func TestEditJSONC(t *testing.T) {
 		{"key by key", "{\n  \"x\": 1, // c\n  \"y\": 1\n}", set("", `{"z":3,"x":2}`), "{\n  \"x\": 2, // c\n  \"z\": 3\n}"},
 		{"array with a comment", `{"a": [1, /* c */ 2]}`, set("a", "[1,3,4]"), `{"a": [1, /* c */ 3, 4]}`},
 		{"append", "{\"a\": [\n  1\n]}", push("a", "2"), "{\"a\": [\n  1,\n  2\n]}"},
+		{"append to a new array", `{"a": 1}`, push("p/l", "2"), `{"a": 1, "p": { "l": [2] }}`},
 		{"remove the last equal", `{"a": [1, 2, 1]}`, pull("a", "1"), `{"a": [1, 2]}`},
 		{"remove the first", `{"a": [1, 2]}`, pull("a", "1"), `{"a": [2]}`},
 		{"remove what is absent", `{"a": 1}`, pull("a", "1"), `{"a": 1}`},

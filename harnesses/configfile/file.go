@@ -5,7 +5,6 @@ package configfile
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -70,39 +69,4 @@ func ReadFile(path string) ([]byte, error) {
 		return nil, &fs.PathError{Op: "read", Path: path, Err: errTooLarge}
 	}
 	return data.Bytes(), nil
-}
-
-// SyntaxError says where and why a file cannot be read, or cannot take an edit.
-// Reason never quotes a value from the file, because configs hold secrets.
-type SyntaxError struct {
-	Line, Column int
-	Reason       string
-}
-
-func (e *SyntaxError) Error() string {
-	return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Reason)
-}
-
-const (
-	reasonTooDeep   = "nested too deep: the limit is 200 levels"
-	reasonNotObject = "the top level is not an object"
-)
-
-// checkEncoding refuses UTF-16, which Windows PowerShell writes by default.
-func checkEncoding(src text) error {
-	marked := src.has(0, "\xff\xfe") || src.has(0, "\xfe\xff")
-	if marked || bytes.Count(src[:min(4, len(src))], []byte{0}) >= 2 {
-		return src.errorAt(0, "the file is UTF-16; save it as UTF-8")
-	}
-	return nil
-}
-
-// blameConflict names an unfinished merge, if there is one, as the cause of err.
-func blameConflict(src text, err error) error {
-	for at := src.first(); at < len(src); at = src.nextLine(at) {
-		if src.has(at, "<<<<<<< ") {
-			return src.errorAt(at, "the file has git conflict markers; finish the merge")
-		}
-	}
-	return err
 }

@@ -13,6 +13,7 @@ func FuzzYAML(f *testing.F)  { fuzzFormat(f, YAML) }
 
 // fuzzFormat checks that any bytes are either refused with a line, or read and edited without loss.
 func fuzzFormat(f *testing.F, format Format) {
+	f.Helper()
 	for seed := range 20 {
 		f.Add([]byte(newGenerator(seed).file(format)), seed)
 	}

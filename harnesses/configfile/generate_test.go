@@ -48,12 +48,12 @@ func (g *generator) file(format Format) string {
 }
 
 func (g *generator) jsonGap() string {
-	var gap string
+	var gap strings.Builder
 	for range g.IntN(3) {
 		comment := g.name("note") + g.pick("", ` "`, " }", `, "k": [`, " /*", " //", "  ")
-		gap += g.pick(" ", "\t", "\n", "\n  ", "\n\t", "\n\n", "//"+comment+"\n", "/*"+comment+" */", "/*\n"+comment+"\n*/")
+		gap.WriteString(g.pick(" ", "\t", "\n", "\n  ", "\n\t", "\n\n", "//"+comment+"\n", "/*"+comment+" */", "/*\n"+comment+"\n*/"))
 	}
-	return gap
+	return gap.String()
 }
 
 func (g *generator) jsonContainer(brackets string, depth int) string {
@@ -87,59 +87,59 @@ func (g *generator) hashLines(indent string) string {
 }
 
 func (g *generator) tomlKeys() string {
-	var lines string
+	var lines strings.Builder
 	dotted := g.name("d") + "."
 	for range g.IntN(4) {
 		key := g.pick(g.name("k"), g.name("k"), `"`+g.name("a.b ")+`"`, dotted+g.name("k"))
-		lines += g.hashLines("") + g.pick("", "", "\t") + key + g.pick(" = ", "=") + g.pick(
+		lines.WriteString(g.hashLines("") + g.pick("", "", "\t") + key + g.pick(" = ", "=") + g.pick(
 			"1", "0xff", "1_000.5", "true", "1979-05-27", `"# no"`, `'C:\x'`, "\"\"\"\n[no]\n# no\n\"\"\"",
 			"[]", "[ ]", `["a", 1]`, "[\n  1,"+g.lineEnd()+"  [2],\n]", "[\n  1"+g.lineEnd()+"]", "[\n]",
 			"{}", "{ a = 1 }", "{a={b=[]}}",
-		) + g.lineEnd()
+		) + g.lineEnd())
 	}
-	return lines
+	return lines.String()
 }
 
 func (g *generator) tomlTables(prefix string, depth int) string {
-	var tables string
+	var tables strings.Builder
 	for range g.IntN(depth + 1) {
 		name := prefix + g.pick(g.name("t"), `"`+g.name("/a b")+`"`)
 		switch g.IntN(5) {
 		case 0:
-			tables += g.hashLines("") + "[[" + name + "]]\n" + g.tomlKeys() + "[[" + name + "]]\n" + g.tomlKeys()
+			tables.WriteString(g.hashLines("") + "[[" + name + "]]\n" + g.tomlKeys() + "[[" + name + "]]\n" + g.tomlKeys())
 		case 1:
-			tables += g.tomlTables(name+".", depth-1)
+			tables.WriteString(g.tomlTables(name+".", depth-1))
 		default:
-			tables += g.hashLines("") + g.pick("[", "  [ ") + name + "]" + g.lineEnd() + g.tomlKeys() + g.tomlTables(name+".", depth-1)
+			tables.WriteString(g.hashLines("") + g.pick("[", "  [ ") + name + "]" + g.lineEnd() + g.tomlKeys() + g.tomlTables(name+".", depth-1))
 		}
 	}
-	return tables
+	return tables.String()
 }
 
 func (g *generator) yamlMap(indent string, size, depth int) string {
-	var lines string
+	var lines strings.Builder
 	for range size {
 		inner := indent + g.pick("  ", "    ")
-		lines += indent + g.pick(g.name("k"), `"`+g.name("a: #")+`"`, g.name("é b")) + ":"
+		lines.WriteString(indent + g.pick(g.name("k"), `"`+g.name("a: #")+`"`, g.name("é b")) + ":")
 		switch choice := g.IntN(8); {
 		case choice < 2 && depth > 0:
-			lines += g.lineEnd() + g.hashLines(inner) + g.yamlMap(inner, 1+g.IntN(3), depth-1)
+			lines.WriteString(g.lineEnd() + g.hashLines(inner) + g.yamlMap(inner, 1+g.IntN(3), depth-1))
 		case choice == 2:
-			lines += g.lineEnd()
+			lines.WriteString(g.lineEnd())
 			dash := g.pick(indent, inner) + "- "
 			for range 1 + g.IntN(3) {
-				lines += dash + g.pick("a", `"- b"`, "[1]", "k: v") + g.lineEnd()
+				lines.WriteString(dash + g.pick("a", `"- b"`, "[1]", "k: v") + g.lineEnd())
 			}
 		case choice == 3:
-			lines += g.pick(" |", " >-") + g.lineEnd() + inner + "text\n\n" + inner + "# no: comment\n" + g.pick("", "\n")
+			lines.WriteString(g.pick(" |", " >-") + g.lineEnd() + inner + "text\n\n" + inner + "# no: comment\n" + g.pick("", "\n"))
 			continue
 		default:
-			lines += g.pick("", " 1", " ~", " a#b", " 'it''s # no'", ` "a\" # no"`, " two\n"+inner+"lines", " !!str 1",
-				" {}", " []", "  { }", " [a, b]", " {a: 1}", " [\n"+inner+"a,"+g.lineEnd()+inner+"]") + g.lineEnd()
+			lines.WriteString(g.pick("", " 1", " ~", " a#b", " 'it''s # no'", ` "a\" # no"`, " two\n"+inner+"lines", " !!str 1",
+				" {}", " []", "  { }", " [a, b]", " {a: 1}", " [\n"+inner+"a,"+g.lineEnd()+inner+"]") + g.lineEnd())
 		}
-		lines += g.hashLines(indent)
+		lines.WriteString(g.hashLines(indent))
 	}
-	return lines
+	return lines.String()
 }
 
 // value is JSON that every format can hold.

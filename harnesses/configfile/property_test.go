@@ -37,6 +37,7 @@ func must(t testing.TB, d *Document, err error) {
 
 // forEachFile runs check on generated files of every format.
 func forEachFile(t *testing.T, check func(t *testing.T, g *generator, format Format, src string)) {
+	t.Helper()
 	for name, format := range formats {
 		t.Run(name, func(t *testing.T) {
 			for seed := range *seeds {
@@ -149,6 +150,7 @@ func takeBack(t *testing.T, g *generator, d *Document, added []addition) {
 
 func TestAddingThenRemovingInAnyOrderGivesTheOriginal(t *testing.T) {
 	forEachFile(t, func(t *testing.T, g *generator, format Format, src string) {
+		t.Helper()
 		d := parse(t, format, src)
 		checkMeaning(t, d)
 		added := addSome(t, g, d)
@@ -198,6 +200,7 @@ func variation(g *generator, n *node) []byte {
 
 func TestChangingTheUsersMembersKeepsEveryComment(t *testing.T) {
 	forEachFile(t, func(t *testing.T, g *generator, format Format, src string) {
+		t.Helper()
 		d := parse(t, format, src)
 		for range 3 {
 			switch p := someMember(g, d); {
@@ -217,6 +220,7 @@ func TestChangingTheUsersMembersKeepsEveryComment(t *testing.T) {
 
 func TestRestoreUndoesSet(t *testing.T) {
 	forEachFile(t, func(t *testing.T, g *generator, format Format, src string) {
+		t.Helper()
 		backup, d := parse(t, format, src), parse(t, format, src)
 		p := someMember(g, d)
 		if p == nil {
@@ -242,11 +246,12 @@ func TestRestoreUndoesSet(t *testing.T) {
 func TestBlockComesAndGoesWithoutATrace(t *testing.T) {
 	for seed := range 10 * *seeds {
 		g := newGenerator(seed)
-		src := g.pick("", bom)
+		var src strings.Builder
+		src.WriteString(g.pick("", bom))
 		for range g.IntN(8) {
-			src += g.pick("text", " ", "\n", "\n", "\r\n", "\r", "```", "~~~~", "    ", "x "+beginMarker)
+			src.WriteString(g.pick("text", " ", "\n", "\n", "\r\n", "\r", "```", "~~~~", "    ", "x "+beginMarker))
 		}
-		checkBlockRoundTrip(t, []byte(src))
+		checkBlockRoundTrip(t, []byte(src.String()))
 	}
 }
 

@@ -70,11 +70,12 @@ func TestMeaning(t *testing.T) {
 }
 
 func aliasBomb() string {
-	src := "a0: &a0 [x]\n"
+	var src strings.Builder
+	src.WriteString("a0: &a0 [x]\n")
 	for i := range 40 {
-		src += fmt.Sprintf("a%d: &a%d [*a%d, *a%d]\n", i+1, i+1, i, i)
+		fmt.Fprintf(&src, "a%d: &a%d [*a%d, *a%d]\n", i+1, i+1, i, i)
 	}
-	return src
+	return src.String()
 }
 
 func checkSyntaxError(t *testing.T, err error, line int, cause string) {
@@ -111,6 +112,10 @@ func TestRefusalsNameLineAndCauseButNoValue(t *testing.T) {
 		{TOML, bom + "a = 1\nb = ZZ", 2, "unexpected character"},
 		{TOML, "a = 1\nb = 1 §", 2, "expected newline"},
 		{TOML, "a = 1\na = 'ZZ'", 2, "already defined"},
+		{TOML, "a = 1\rb = 1", 1, "CR alone"},
+		{TOML, "a = 1\n\nb = “ZZ”", 3, "curly quotes"},
+		{JSONC, "```json\n{}\n```", 1, "code fence"},
+		{YAML, "a:\u00a0ZZ\nb: 1", 2, "no-break"},
 		{TOML, "[a]\n[a]", 2, "already defined"},
 		{TOML, "a = {}\n[a.b]", 2, "already defined"},
 		{TOML, "a.b = 1\n[a]", 2, "already defined"},

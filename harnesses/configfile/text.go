@@ -121,12 +121,19 @@ func (t text) indent(at int) string {
 // insertLines adds LF-separated lines at the start of a line or at the end of the text.
 // A text without a final line ending stays without, so cutLines needs no record to undo it.
 func (t text) insertLines(at int, lines string) splice {
+	lines = strings.ReplaceAll(lines, "\n", t.eol())
 	if at > t.first() && t[at-1] != '\n' {
-		lines = "\n" + lines
-	} else {
-		lines += "\n"
+		return insertion(at, t.breakAt(at)+lines)
 	}
-	return insertion(at, strings.ReplaceAll(lines, "\n", t.eol()))
+	return insertion(at, lines+t.eol())
+}
+
+// breakAt is a line ending to insert at the offset that beforeBreak will take back exactly.
+func (t text) breakAt(at int) string {
+	if t.has(at-1, "\r") { // a bare LF would fuse with it
+		return "\r\n"
+	}
+	return t.eol()
 }
 
 // cutLines removes the whole lines that the span touches.
