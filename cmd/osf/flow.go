@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -146,29 +145,13 @@ func (a *app) flowApprove(ctx context.Context, w flow.Workspace, _ []string) err
 			if !isTerminal(a.stdin) {
 				return errors.New("a plan is approved by a person: run this in a terminal, or answer the harness when the agent calls flow_plan_approve")
 			}
-			a.warnf("%s\nApprove this plan, and let `osf flow check` run its commands? [y/N] ", s.Text())
-			if err := a.awaitYes(ctx); err != nil {
+			a.warnf("%s\n", s.Text())
+			if err := a.confirm(ctx, "Approve this plan, and let `osf flow check` run its commands?"); err != nil {
 				return err
 			}
 		}
 	}
 	return a.flowDo(ctx, w, approval)
-}
-
-func (a *app) awaitYes(ctx context.Context) error {
-	answers := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(a.stdin).ReadString('\n')
-		answers <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case answer := <-answers:
-		if answer == "y" || answer == "yes" {
-			return nil
-		}
-	case <-ctx.Done():
-	}
-	return context.Canceled
 }
 
 func (a *app) flowCheck(ctx context.Context, w flow.Workspace, _ []string) error {
@@ -215,6 +198,9 @@ func (a *app) printFlowReply(reply flow.Reply) error {
 }
 
 func (a *app) flowHistory(w flow.Workspace, limit int) error {
+	if limit < 1 {
+		return usagef("--limit must be at least 1")
+	}
 	sessions, err := w.History("", limit)
 	if err != nil {
 		return err

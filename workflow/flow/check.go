@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"time"
 
@@ -14,6 +15,10 @@ import (
 
 // maxChangedNames keeps a build that writes thousands of files from flooding the record.
 const maxChangedNames = 10
+
+// checkingVariable tells a command which session it is checking, so that it cannot start the same
+// check again, without end.
+const checkingVariable = "OSF_FLOW_CHECK"
 
 // CheckOutput is where [Workspace.Check] sends what happens.
 type CheckOutput struct {
@@ -38,6 +43,9 @@ func (w Workspace) Check(ctx context.Context, output CheckOutput) (Reply, error)
 	if feature == nil {
 		return refuse("There is nothing to check. "+s.summary(), s.nextAction("")).Reply(), nil
 	}
+	if os.Getenv(checkingVariable) == s.ID {
+		return refuse("A validation command runs `osf flow check` itself.", "Take that call out of the script that makes it.").Reply(), nil
+	}
 
 	before, err := git.TakeSnapshot(ctx, w.Dir)
 	if err != nil {
@@ -45,7 +53,7 @@ func (w Workspace) Check(ctx context.Context, output CheckOutput) (Reply, error)
 	}
 	for _, command := range feature.Validation {
 		output.Started(command)
-		check, err := w.run(ctx, command, output)
+		check, err := w.run(ctx, s, command, output)
 		if err != nil {
 			return Reply{}, err
 		}
@@ -71,9 +79,10 @@ func (w Workspace) Check(ctx context.Context, output CheckOutput) (Reply, error)
 }
 
 // run returns an error only when the command could not start or osf was interrupted.
-func (w Workspace) run(ctx context.Context, command string, output CheckOutput) (Check, error) {
+func (w Workspace) run(ctx context.Context, s *Session, command string, output CheckOutput) (Check, error) {
 	cmd := process.Shell(command)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = w.Dir, output.Stdout, output.Stderr
+	cmd.Env = append(cmd.Environ(), checkingVariable+"="+s.ID)
 	started := time.Now()
 	// Build tools share a daemon between runs, which must not end with one check.
 	err := process.Run(ctx, cmd, process.SpareDaemons())

@@ -3,7 +3,6 @@ package flow
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -71,9 +70,9 @@ func (s *Session) observedGate(tree string) *Refusal {
 		case e.Standing == CheckNotRun:
 			return refuse(fmt.Sprintf("osf has not seen `%s` pass.", e.Command), "Run `osf flow check` in the shell; no other run counts.")
 		case e.Standing == CheckFailed:
-			return refuse(fmt.Sprintf("`%s` failed with exit code %d.", e.Command, e.check.ExitCode), "Fix the cause and run `osf flow check` again.")
+			return refuse(fmt.Sprintf("`%s` %s.", e.Command, e.check.Result()), "Fix the cause and run `osf flow check` again.")
 		case len(e.check.Changed) > 0:
-			return refuse(fmt.Sprintf("`%s` passed, but files changed while it ran: %s.", e.Command, strings.Join(e.check.Changed, ", ")),
+			return refuse(fmt.Sprintf("`%s` %s.", e.Command, e.check.Result()),
 				"Add those that are generated to .gitignore, and run `osf flow check` again.")
 		case e.Standing == CheckStale:
 			return refuse(fmt.Sprintf("Files have changed since `%s` passed.", e.Command), "Run `osf flow check` again, after the last edit.")

@@ -143,6 +143,7 @@ func TestGate1PlanIsWellFormed(t *testing.T) {
 		`unlike "a\nb"`:                withCommands("a\nb"),
 		`unlike "a\u202eb"`:            withCommands("a\u202eb"),
 		`unlike "xxx`:                  withCommands(strings.Repeat("x", maxCommandLength+1)),
+		"the project's own commands":   withCommands("cd app && osf flow check"),
 		"plan.overview is required":    {Summary: "Summary", Features: []Feature{feature("a")}},
 		"must be detailed or broad":    {FinalReviewPolicy: "deep", Summary: "Summary", Overview: "Overview", Features: []Feature{feature("a")}},
 	} {

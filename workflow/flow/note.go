@@ -1,9 +1,7 @@
 package flow
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,19 +18,15 @@ const noteFormat = "# Active osf session\n\n" +
 	"Before you work on this goal, and after a restart or compaction, call the osf server's `flow_status` and follow its `nextAction`. " +
 	"It has the plan and the progress. Unrelated requests need no session. A subagent does its own brief and leaves the session to its caller.\n"
 
-// updateNote writes the instruction file that keeps the session in the agent's context,
-// and removes it when there is none.
+// updateNote writes the instruction file that keeps the session in the agent's context. Between
+// sessions it is left empty, because OpenCode 2 follows only files that exist when it starts.
 func (w Workspace) updateNote(s *Session) error {
-	path := filepath.Join(w.Dir, harnesses.SessionNotes)
-	old, err := os.ReadFile(path)
-	if s == nil {
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil
-		}
-		return os.Remove(path)
+	var note string
+	if s != nil {
+		note = fmt.Sprintf(noteFormat, oneLine(strings.ReplaceAll(s.Goal, "`", "'")))
 	}
-	note := fmt.Sprintf(noteFormat, oneLine(strings.ReplaceAll(s.Goal, "`", "'")))
-	if string(old) == note {
+	path := filepath.Join(w.Dir, harnesses.SessionNotes)
+	if old, _ := os.ReadFile(path); string(old) == note {
 		return nil
 	}
 	return settings.WriteState(w.Dir, filepath.Base(path), []byte(note))

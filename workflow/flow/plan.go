@@ -2,6 +2,7 @@ package flow
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -135,6 +136,9 @@ func (f Feature) validate() error {
 	for _, command := range f.Validation {
 		if len(command) > maxCommandLength || strings.ContainsFunc(command, func(r rune) bool { return !unicode.IsPrint(r) }) {
 			return fmt.Errorf("validation must hold single lines of up to %d visible characters, unlike %.80q; put anything longer in a script", maxCommandLength, command)
+		}
+		if strings.Contains(command, "osf flow check") {
+			return errors.New("validation must name the project's own commands, which `osf flow check` then runs")
 		}
 	}
 	return cmp.Or(required("title", f.Title), required("summary", f.Summary))

@@ -115,7 +115,9 @@ func (c Check) Result() string {
 		took = took.Round(100 * time.Millisecond)
 	}
 	switch {
-	case c.ExitCode != 0:
+	case c.ExitCode < 0:
+		return fmt.Sprintf("was ended by a signal after %s", took)
+	case c.ExitCode > 0:
 		return fmt.Sprintf("failed with exit code %d after %s", c.ExitCode, took)
 	case len(c.Changed) > 0:
 		return fmt.Sprintf("passed in %s, but files changed while it ran: %s", took, strings.Join(c.Changed, ", "))

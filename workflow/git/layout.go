@@ -21,8 +21,12 @@ func Root(dir string) (string, bool) {
 	}
 }
 
+// holdsRepository is not misled by the empty .git folder that some sandboxes mount.
 func holdsRepository(dir string) bool {
-	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	info, err := os.Stat(filepath.Join(dir, ".git"))
+	if err == nil && info.IsDir() {
+		_, err = os.Lstat(filepath.Join(dir, ".git", "HEAD"))
+	}
 	return err == nil
 }
 

@@ -34,7 +34,8 @@ func TakeSnapshot(ctx context.Context, project string) (Snapshot, error) {
 		return Snapshot{}, fmt.Errorf("cannot fingerprint the work tree: %w", err)
 	}
 	files = slices.DeleteFunc(files, func(f file) bool { return isRuntimeState(f.path) })
-	slices.SortFunc(files, func(a, b file) int { return strings.Compare(a.path, b.path) })
+	// Nearly all files come in order, which the stable sort is much quicker to exploit.
+	slices.SortStableFunc(files, func(a, b file) int { return strings.Compare(a.path, b.path) })
 	return Snapshot{files}, nil
 }
 
@@ -90,7 +91,7 @@ func projectFiles(ctx context.Context, project string) ([]file, error) {
 	}
 
 	// An empty repository kept elsewhere lets git apply the project's .gitignore files.
-	scratch, err := os.MkdirTemp("", "osf-git-")
+	scratch, err := scratchDir()
 	if err != nil {
 		return nil, err
 	}
@@ -192,7 +193,7 @@ func (w worktree) hashFiles(ctx context.Context, paths []string) ([]file, error)
 	if len(paths) == 0 {
 		return nil, nil
 	}
-	scratch, err := os.MkdirTemp("", "osf-index-")
+	scratch, err := scratchDir()
 	if err != nil {
 		return nil, err
 	}
@@ -211,6 +212,15 @@ func (w worktree) hashFiles(ctx context.Context, paths []string) ([]file, error)
 		files[i] = entry.file
 	}
 	return files, err
+}
+
+// scratchDir makes a temporary folder that git ignores, should TMPDIR lie in the work tree.
+func scratchDir() (string, error) {
+	dir, err := os.MkdirTemp("", "osf-git-")
+	if err != nil {
+		return "", err
+	}
+	return dir, os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600)
 }
 
 // records splits output in which every item ends with a NUL.

@@ -82,6 +82,7 @@ var anywhere = map[string]change{
 	"touch":              {"", "touch -t 200001010000 a", nil},
 	"edit undone":        {"", "echo other >a; echo one >a", nil},
 	"named pipe":         {"", "mkfifo pipe", nil},
+	"empty .git folder":  {"", "mkdir -p .git src/.git", nil},
 	"runtime state":      {"", "mkdir -p .osf/state; echo >.osf/state/session.md", nil},
 }
 
@@ -178,6 +179,12 @@ func TestSnapshotIgnoresTheRepositoryOfACallingHook(t *testing.T) {
 	before := snapshot(t, dir)
 	t.Setenv("GIT_DIR", t.TempDir())
 	wantChanged(t, before, snapshot(t, dir))
+}
+
+func TestSnapshotOfAProjectThatHoldsTheTemporaryFolder(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("TMPDIR", dir)
+	wantChanged(t, snapshot(t, dir), snapshot(t, dir))
 }
 
 func TestInMainWorktree(t *testing.T) {
