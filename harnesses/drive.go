@@ -80,6 +80,9 @@ type ReadOnly struct {
 }
 
 var (
+	opencodeIndirectWrites = []string{"task", "opencode_worktree_create", "opencode_worktree_remove"}
+	mimoIndirectWrites     = []string{"actor", "cron"}
+
 	opencodeDrive = Drive{
 		ACP:    []string{"acp"},
 		Reopen: []string{"--session"},
@@ -89,7 +92,7 @@ var (
 			},
 			HoldsSubagentRequests: true,
 		},
-		ReadOnly:             opencodeReadOnly("OPENCODE_CONFIG_CONTENT"),
+		ReadOnly:             opencodeReadOnly("OPENCODE_CONFIG_CONTENT", opencodeIndirectWrites),
 		DropsUnknownCommands: true,
 		ForVersion: func(d Drive, version string) Drive {
 			// Version 1 prints a bare number, and version 2 starts with its name.
@@ -104,7 +107,7 @@ var (
 		ACP:                  []string{"acp"},
 		Reopen:               []string{"--session"},
 		Server:               &SideServer{HoldsFailures: true},
-		ReadOnly:             opencodeReadOnly("MIMOCODE_CONFIG_CONTENT"),
+		ReadOnly:             opencodeReadOnly("MIMOCODE_CONFIG_CONTENT", mimoIndirectWrites),
 		DropsUnknownCommands: true,
 	}
 	claudeDrive = Drive{
@@ -142,13 +145,13 @@ var (
 
 // opencodeReadOnly defines an agent in the config text that variable holds. It
 // has only deny rules, because an agent's allow would override the user's denials.
-func opencodeReadOnly(variable string) ReadOnly {
+func opencodeReadOnly(variable string, indirectWrites []string) ReadOnly {
 	const name = "osf-read-only"
-	const agent = `{"mode":"primary","permission":{"edit":"deny","bash":"deny","task":"deny","actor":"deny"}}`
 	return ReadOnly{Mode: name, Env: func(env Env) ([]string, error) {
 		doc, err := configfile.Parse(configfile.JSONC, []byte(env.Getenv(variable)))
 		if err == nil {
-			err = doc.Set([]string{"agent", name}, []byte(agent))
+			denied := strings.Join(append([]string{"edit", "bash"}, indirectWrites...), `":"deny","`)
+			err = doc.Set([]string{"agent", name}, []byte(`{"mode":"primary","permission":{"`+denied+`":"deny"}}`))
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", variable, err)

@@ -25,6 +25,7 @@ func (a *app) rootCommand() *cobra.Command {
 		// The workflow runtime.
 		a.mcpCommand(),
 		a.flowCommand(),
+		a.loopCommand(),
 	)
 	return root
 }
