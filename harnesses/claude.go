@@ -1,7 +1,9 @@
 package harnesses
 
 import (
+	"fmt"
 	"path/filepath"
+	"strings"
 
 	"osf/assets"
 	"osf/settings"
@@ -50,7 +52,7 @@ func renderClaude(in *Install) {
 	for _, agent := range in.Pack.Agents {
 		in.agentFile(agent, in.prompt(agent), claudeLimit(in, agent, guarded))
 		if agent.Primary { // Any agent could be dispatched, and this one has every tool.
-			in.element(settingsFile, []string{"permissions", "deny"}, "Agent("+agent.Name()+")")
+			in.element(settingsFile, []string{"permissions", "deny"}, templates.JSON("Agent("+agent.Name()+")"))
 		}
 	}
 	// Claude Code runs, attaches or substitutes these in a command.
@@ -64,7 +66,10 @@ func renderClaude(in *Install) {
 	}
 	in.addMCPServers(serversFile, in.Harness.Servers(in.Config))
 	for _, tool := range ask {
-		in.element(settingsFile, []string{"permissions", "ask"}, tool)
+		in.element(settingsFile, []string{"permissions", "ask"}, templates.JSON(tool))
+	}
+	if guarded != nil {
+		in.element(settingsFile, []string{"hooks", "PreToolUse"}, claudeSubagentHook(guarded))
 	}
 	if agent, on := in.defaultAgent(); on {
 		in.entry(settingsFile, []string{"agent"}, templates.JSON(agent.Name()))
@@ -81,4 +86,12 @@ func claudeLimit(in *Install, agent assets.Agent, guarded []string) field {
 		return field{}
 	}
 	return listField("disallowedTools", append([]string{"Agent"}, guarded...))
+}
+
+// claudeSubagentHook refuses tools to every subagent, built-in ones and the user's too.
+// Only their calls have an agent_id, which no argument can imitate: its quotes are escaped.
+func claudeSubagentHook(tools []string) []byte {
+	const script = `if grep -q '"agent_id":'; then echo 'Only the main agent may call this tool.' >&2; exit 2; fi`
+	return fmt.Appendf(nil, `{"matcher":%s,"hooks":[{"type":"command","command":%s}]}`,
+		templates.JSON(strings.Join(tools, "|")), templates.JSON(script))
 }

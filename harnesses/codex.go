@@ -20,11 +20,12 @@ var codex = Harness{
 	Sigil:          "$",
 	Dispatch: "You are asked to use subagents as described here. To dispatch one, call `spawn_agent` with its exact name as " +
 		"`agent_type` and the whole brief as the message, then wait for its report.",
-	NextStep: "trust this folder when Codex asks",
-	Layout:   codexLayout,
-	Render:   renderCodex,
-	Rules:    codexRules,
-	Drive:    codexDrive,
+	ListModels: ModelList{Args: []string{"debug", "models"}, Field: "models.#.slug", Partial: true},
+	NextStep:   "trust this folder when Codex asks",
+	Layout:     codexLayout,
+	Render:     renderCodex,
+	Rules:      codexRules,
+	Drive:      codexDrive,
 }
 
 // codexLayout lists the instruction files from lowest rank to highest: Codex reads only one.
@@ -93,10 +94,6 @@ func addCodexCommand(in *Install, command assets.Command) {
 	dir := "skills/osf/" + command.Name + "/"
 	arguments := "the text after `$" + command.Typed() + "` in the user's message"
 	prompt := strings.ReplaceAll(in.commandPrompt(command), "$ARGUMENTS", arguments)
-	// Codex tells the model to start no subagent unless it is asked to.
-	if command.Agent == "" && strings.Contains(strings.ToLower(prompt), "dispatch") {
-		prompt += "\n\n" + in.Harness.Dispatch
-	}
 	in.markdown(dir+assets.SkillFile, prompt, textField("name", command.Typed()), textField("description", command.Description))
 	in.file(dir+"agents/openai.yaml", []byte("policy:\n  allow_implicit_invocation: false\n"))
 }

@@ -21,7 +21,7 @@ var omp = Harness{
 	Sigil:          "/",
 	Dispatch:       "To dispatch an agent, use the `task` tool with its exact name as `agent` and the whole brief as the task, then wait for its report.",
 	SharedModels:   true,
-	ListModels:     ModelList{Args: []string{"models"}},
+	ListModels:     ModelList{Args: []string{"models", "--json"}, Field: "models.#.selector"},
 	Layout:         ompLayout,
 	Render:         renderOmp,
 	Rules:          ompRules,
@@ -64,8 +64,9 @@ func renderOmp(in *Install) {
 		}
 		in.agentFile(agent, in.prompt(agent), limits...)
 	}
+	literal := escaper("^@", "(|@", "[|@", "{|@", "<|@", `"|@`, "'|@", "`|@") // omp would attach the file.
 	for _, command := range in.Pack.Commands {
-		in.markdown("osf/"+command.Name+".md", in.commandPrompt(command),
+		in.markdown("osf/"+command.Name+".md", literal(in.commandPrompt(command)),
 			textField("name", command.Typed()), textField("description", command.Description))
 	}
 	in.file("extensions/osf.js", render(in, "omp-extension.js", struct {

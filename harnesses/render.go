@@ -113,9 +113,9 @@ func (in *Install) block(path string, content []byte) {
 	in.add(Unit{Kind: Block, Location: Location{Path: path}, Content: content})
 }
 
-// element adds text to a list in a config file.
-func (in *Install) element(path string, key []string, text string) {
-	in.add(Unit{Kind: Element, Location: Location{path, key}, Content: templates.JSON(text)})
+// element adds a JSON value to a list in a config file.
+func (in *Install) element(path string, key []string, value []byte) {
+	in.add(Unit{Kind: Element, Location: Location{path, key}, Content: value})
 }
 
 // addMCPServers registers servers in the "mcpServers" object of a JSON file.

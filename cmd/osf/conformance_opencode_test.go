@@ -11,8 +11,10 @@ import (
 )
 
 func init() {
+	version1 := openCodeRow(harnesstest.OpenCode1, "opencode", debugInventory("opencode"))
+	version1.clash.skill = "project or global" // It varies between starts.
 	conformanceRows = append(conformanceRows,
-		openCodeRow(harnesstest.OpenCode1, "opencode", debugInventory("opencode")),
+		version1,
 		openCodeRow(harnesstest.OpenCode2, "opencode", apiInventory),
 		openCodeRow(harnesstest.MiMo, "mimocode", debugInventory("mimo")),
 	)

@@ -34,6 +34,11 @@ type conformanceRow struct {
 	hasOwnModel      bool // The user's settings can give one of our agents a model.
 	deniesReads      bool // The user's settings can keep a file from the model.
 	enforcesReadOnly bool
+
+	// clash is what runs beside a global install, where that is not the project's version.
+	clash scopeClash
+	// options, if set, has the options and guards tested in one more session.
+	options *optionFacts
 }
 
 // An inventory names what a harness has loaded. Commands are as typed, without the sigil.
@@ -100,17 +105,21 @@ type trial struct {
 
 func eachTrial(t *testing.T, test func(trial)) {
 	t.Helper()
+	eachTrialIn(t, conformanceRows, "project", test)
+	eachTrialIn(t, conformanceRows, "global", test)
+}
+
+func eachTrialIn(t *testing.T, rows []conformanceRow, scope string, test func(trial)) {
+	t.Helper()
 	pack, err := assets.Builtin()
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, row := range conformanceRows {
-		for _, scope := range []string{"project", "global"} {
-			t.Run(row.ID+"/"+scope, func(t *testing.T) {
-				t.Parallel()
-				test(trial{t, row, harnesstest.New(t, row.Harness), scope == "global", pack})
-			})
-		}
+	for _, row := range rows {
+		t.Run(row.ID+"/"+scope, func(t *testing.T) {
+			t.Parallel()
+			test(trial{t, row, harnesstest.New(t, row.Harness), scope == "global", pack})
+		})
 	}
 }
 
