@@ -153,7 +153,7 @@ func (p *Plan) steps() []stage {
 		case !f.changed() || f == p.lock || f == p.bases:
 		case f.after.shape == absent:
 			removals = append(removals, p.change(f, f.before, f.after))
-		case f.shared && holdsLock(filepath.Dir(f.path)):
+		case f.shared && filepath.Dir(f.path) == p.Site.SettingsDir():
 			settings = append(settings, p.change(f, f.before, f.after))
 		default:
 			writes = append(writes, p.change(f, f.before, f.after))

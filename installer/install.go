@@ -107,7 +107,11 @@ func (b *builder) choose() error {
 // render returns every unit that the chosen setup wants.
 func (b *builder) render() ([]harnesses.Unit, error) {
 	p := b.plan
-	units := harnesses.SkillUnits(p.Site.SkillsDir(), p.Pack.Skills...)
+	units, err := schemaUnits(p.Site, p.Pack.Roles())
+	if err != nil {
+		return nil, err
+	}
+	units = append(units, harnesses.SkillUnits(p.Site.SkillsDir(), p.Pack.Skills...)...)
 	for _, h := range harnesses.Named(p.Config.Harnesses...) {
 		more, err := h.Units(p.Site, p.Setup, b)
 		if err != nil {

@@ -33,7 +33,10 @@ func placesOf(site harnesses.Site, list []*harnesses.Harness) places {
 func allPlaces(site harnesses.Site) places {
 	p := placesOf(site, harnesses.All())
 	p.owned = append(p.owned, site.SkillsDir(), site.SettingsFile(conflictsFolder))
-	p.configs = append(p.configs, site.SettingsFile(settings.ConfigFile), site.SettingsFile(settings.ModelsFile))
+	for _, name := range []string{settings.ConfigFile, settings.ModelsFile} {
+		p.configs = append(p.configs, site.SettingsFile(name))
+		p.owned = append(p.owned, site.SettingsFile(settings.SchemaFile(name)))
+	}
 	return p
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"osf/harnesses"
 	"osf/settings"
+	"osf/templates"
 )
 
 // readConfig returns the recorded choices.
@@ -32,6 +33,22 @@ func (b *builder) droppedRoles(current []string) []string {
 		}
 	}
 	return roles
+}
+
+// schemaUnits returns the JSON Schemas of the settings files, which know the pack's roles.
+func schemaUnits(site harnesses.Site, roles []string) ([]harnesses.Unit, error) {
+	names := struct{ Harnesses, MCP, Options, Agents []string }{
+		harnesses.Names(), harnesses.PresetNames(), settings.OptionNames(), toggled(roles, settings.Orchestrator, false),
+	}
+	var units []harnesses.Unit
+	for _, name := range []string{settings.SchemaFile(settings.ConfigFile), settings.SchemaFile(settings.ModelsFile)} {
+		content, err := templates.Render(name, names)
+		if err != nil {
+			return nil, err
+		}
+		units = append(units, harnesses.Unit{Kind: harnesses.File, Location: harnesses.Location{Path: site.SettingsFile(name)}, Content: content})
+	}
+	return units, nil
 }
 
 // store writes the settings that are new or have changed since they were read.

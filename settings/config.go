@@ -121,21 +121,26 @@ func (c *Config) readOption(r *reader, option Option, n node) {
 
 // Entries returns the values that store c.
 func (c Config) Entries() []Entry {
-	entries := []Entry{
-		versionEntry(),
+	entries := append(header(ConfigFile),
 		listEntry("harnesses", c.Harnesses),
 		listEntry("mcp", c.MCP),
 		listEntry("without", c.Without),
 		listEntry("packs", c.Packs),
-	}
+	)
 	for _, name := range OptionNames() {
 		entries = append(entries, Entry{[]string{name, "enabled"}, strconv.AppendBool(nil, c.On(Option(name)))})
 	}
 	return append(entries, Entry{[]string{string(Graphify), "query_budget"}, []byte(strconv.Itoa(c.QueryBudget))})
 }
 
-func versionEntry() Entry {
-	return Entry{[]string{"version"}, []byte(strconv.Itoa(Version))}
+// SchemaFile returns the name of the JSON Schema that lies beside a settings file, for editors.
+func SchemaFile(name string) string { return strings.TrimSuffix(name, ".json") + ".schema.json" }
+
+func header(name string) []Entry {
+	return []Entry{
+		{[]string{"$schema"}, []byte(strconv.Quote("./" + SchemaFile(name)))},
+		{[]string{"version"}, []byte(strconv.Itoa(Version))},
+	}
 }
 
 func listEntry(key string, items []string) Entry {

@@ -121,7 +121,7 @@ func (r modelReader) model(slot Slot, n node) {
 
 // Entries returns the values that store m, with a top-level entry for each of roles.
 func (m Models) Entries(roles []string) []Entry {
-	entries := []Entry{versionEntry()}
+	entries := header(ModelsFile)
 	add := func(slot Slot, id string) {
 		entries = append(entries, Entry{slot.Key(), gjson.AppendJSONString(nil, id)})
 	}

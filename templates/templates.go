@@ -32,7 +32,7 @@ func Render[T any](name string, data T) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		if tmpl, err = template.New(name).Funcs(template.FuncMap{"quote": quote}).Parse(string(source)); err != nil {
+		if tmpl, err = template.New(name).Funcs(template.FuncMap{"json": list, "quote": quote}).Parse(string(source)); err != nil {
 			return nil, err
 		}
 		parsed.Store(name, tmpl)
@@ -44,6 +44,8 @@ func Render[T any](name string, data T) ([]byte, error) {
 
 // quote writes text as a JSON string, which YAML and TOML read as the same text.
 func quote(text string) string { return string(JSON(text)) }
+
+func list(names []string) string { return string(JSON(names)) }
 
 // JSON encodes strings, booleans and structs of them, with fields in order and text unescaped.
 func JSON[T any](value T) []byte {
