@@ -12,7 +12,8 @@ var mimo = Harness{
 	Sigil:          "/",
 	Dispatch: "To dispatch an agent, use the `actor` tool with its exact name and put the whole brief in the prompt. " +
 		"Use the `run` action, which waits for the report; `spawn` only for tasks that run side by side.",
-	Memory:       "the project's MEMORY.md, at the path your system prompt gives; search it with the `memory` tool",
+	// An install for Codex names another memory in AGENTS.md, which MiMo Code reads too.
+	Memory:       "the project's MEMORY.md at the path your system prompt gives, whatever AGENTS.md says; search it with the `memory` tool",
 	SharedModels: true,
 	ListModels:   ModelList{Args: []string{"models"}},
 	Layout: func(site Site) Layout {
