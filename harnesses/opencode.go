@@ -91,12 +91,13 @@ func (f opencodeFork) render(in *Install) {
 		name := assets.Prefix + settings.Orchestrator
 		o.set(templates.JSON(name), []string{"default_agent"})
 		// With this entry the default agent exists even if its file is deleted.
-		o.set(templates.JSON("primary"), []string{"agent", name, "mode"}, []string{"agents", name, "mode"})
+		o.setForAgent(name, "mode", "primary")
 	}
 	for _, server := range in.Harness.Servers(in.Config) {
 		o.addServer(server)
 	}
 	o.addAsks()
+	o.guardBuiltinSubagents()
 	for _, command := range in.Pack.Commands {
 		o.addCommand(command)
 	}
@@ -105,6 +106,29 @@ func (f opencodeFork) render(in *Install) {
 // set adds an entry at the first of keys. The others are spellings of the same setting.
 func (o opencodeInstall) set(value []byte, keys ...[]string) {
 	o.add(Unit{Kind: Entry, Location: Location{o.target, keys[0]}, Content: value, Rivals: locations(o.Layout.Configs, keys...)})
+}
+
+// setForAgent sets a field in an agent's entry.
+func (o opencodeInstall) setForAgent(agent, field, value string) {
+	keys := [][]string{{"agent", agent, field}, {"agents", agent, field}}
+	if o.hasVersion2Entry(agent) {
+		slices.Reverse(keys)
+	}
+	if !o.disabled(agent) {
+		o.set(templates.JSON(value), keys...)
+	}
+}
+
+// hasVersion2Entry reports whether the user has an entry for agent under "agents".
+// One under "agent" beside it would hide it from version 1.
+func (o opencodeInstall) hasVersion2Entry(agent string) bool {
+	return o.config(o.target).Get([]string{"agents", agent}).Exists()
+}
+
+// disabled reports whether the user has switched agent off. In version 2, any entry in a higher file brings it back.
+func (o opencodeInstall) disabled(agent string) bool {
+	switches := locations(o.Layout.Configs, []string{"agent", agent, "disable"}, []string{"agents", agent, "disabled"})
+	return slices.ContainsFunc(switches, func(at Location) bool { return o.config(at.Path).Get(at.Key).Bool() })
 }
 
 // addInstructions lists our text in the config, because a new AGENTS.md would hide the user's CLAUDE.md.
@@ -145,7 +169,7 @@ func (o opencodeInstall) addAgent(agent assets.Agent) {
 	}{agent, deny}))
 	// A model in the frontmatter would beat the user's own setting.
 	if model := o.model(agent.Role); model != "" {
-		o.set(templates.JSON(model), []string{"agent", agent.Name(), "model"}, []string{"agents", agent.Name(), "model"})
+		o.setForAgent(agent.Name(), "model", model)
 	}
 }
 
@@ -164,11 +188,16 @@ func (o opencodeInstall) addCommand(command assets.Command) {
 
 func (o opencodeInstall) addServer(server Server) {
 	entry := struct {
-		Type    string            `json:"type"`
-		Command []string          `json:"command,omitempty"`
-		URL     string            `json:"url,omitempty"`
-		Headers map[string]string `json:"headers,omitempty"`
+		Type     string            `json:"type"`
+		Command  []string          `json:"command,omitempty"`
+		URL      string            `json:"url,omitempty"`
+		Headers  map[string]string `json:"headers,omitempty"`
+		CodeMode *bool             `json:"codemode,omitempty"`
 	}{Type: "local", Command: server.Command, URL: server.URL}
+	if server.Name == RuntimeServer {
+		// In code mode, version 2 shows the person only one line of the plan they are asked to approve.
+		entry.CodeMode = new(false)
+	}
 	if server.URL != "" {
 		entry.Type = "remote"
 	}
@@ -182,14 +211,32 @@ func (o opencodeInstall) addServer(server Server) {
 	o.set(templates.JSON(entry), keys...)
 }
 
+// guardBuiltinSubagents denies them what our own subagents are denied.
+func (o opencodeInstall) guardBuiltinSubagents() {
+	guarded, _ := o.guarded(RuntimeServer + "_")
+	for _, agent := range []string{"general", "explore"} {
+		owner := []string{"agent", agent}
+		if o.disabled(agent) || o.hasVersion2Entry(agent) || o.hasLoneAction(owner) {
+			continue
+		}
+		for _, tool := range guarded {
+			o.set(templates.JSON("deny"), slices.Concat(owner, []string{"permission", tool}))
+		}
+	}
+}
+
+// hasLoneAction reports whether the rules below owner are a single word, which leaves no room for ours.
+func (o opencodeInstall) hasLoneAction(owner []string) bool {
+	return o.config(o.target).Get(slices.Concat(owner, []string{"permission"})).Type == gjson.String
+}
+
 // addAsks has the harness ask before the calls that need a person's yes. The
 // last matching rule wins, so no rule is added where it would lift a denial.
 func (o opencodeInstall) addAsks() {
 	_, asks := o.guarded(RuntimeServer + "_")
 	var owner []string
-	// A lone action in place of the rules leaves no room for ours, so they go to the agent that makes these calls.
-	if o.config(o.target).Get([]string{"permission"}).Type == gjson.String {
-		owner = []string{"agent", assets.Prefix + settings.Orchestrator}
+	if o.hasLoneAction(owner) {
+		owner = []string{"agent", assets.Prefix + settings.Orchestrator} // It makes most of these calls.
 	}
 	for _, tool := range asks {
 		denied := slices.ContainsFunc(o.Layout.Configs, func(path string) bool {

@@ -4,6 +4,8 @@ package main
 
 import (
 	"slices"
+	"strings"
+	"testing"
 
 	"github.com/tidwall/gjson"
 
@@ -80,4 +82,42 @@ func namesAt(document, path string) []string {
 		names = append(names, name.Str)
 	}
 	return names
+}
+
+// Our entries for the built-in subagents lie in a file that outranks the user's,
+// and the user's allowances must not give a read-only agent a way round.
+func TestRealOpenCodeSubagentsKeepEveryDenial(t *testing.T) {
+	for h, name := range map[*harnesstest.Harness]string{harnesstest.OpenCode1: "opencode", harnesstest.OpenCode2: "opencode", harnesstest.MiMo: "mimocode"} {
+		t.Run(h.ID, func(t *testing.T) {
+			t.Parallel()
+			box := harnesstest.New(t, h)
+			box.Write(name+".json", `{
+				"permission": {"task": "allow", "actor": "allow"},
+				"agent": {"general": {"model": "mock/m2", "permission": {"webfetch": "deny"}}}}`)
+			box.Run("osf", "--project", "--yes", "--harness", h.Name).OK()
+			box.Model.On("START", h.Dispatch("general", "GENERAL"), h.Dispatch("explore", "EXPLORE"), h.Dispatch("osf-reviewer", "REVIEW"))
+			box.AwaitMCP(h, "osf")
+
+			box.Prompt(h, "START").OK()
+
+			changers := []string{"osf_flow_plan_save", "osf_flow_plan_approve"}
+			for prompt, denied := range map[string][]string{
+				"GENERAL": append(changers, "webfetch"),
+				"EXPLORE": changers,
+				"REVIEW":  append(changers, h.Dispatch("", "")(harnesstest.Request{}).Calls[0].Tool),
+			} {
+				for _, tool := range denied {
+					if !box.Model.Request("START", 0).Offers(tool) || box.Model.Request(prompt, 0).Offers(tool) {
+						t.Errorf("%s should be offered to the main agent, and not for %s", tool, prompt)
+					}
+				}
+			}
+			if review := box.Model.Request("REVIEW", 0); review.Offers("cron") || strings.Contains(review.Text(), "tools.opencode.worktree_create(") {
+				t.Error("the reviewer can schedule a prompt or make a worktree")
+			}
+			if model := box.Model.Request("GENERAL", 0).Model; model != harnesstest.SecondModel {
+				t.Errorf("the general agent lost the user's model, and ran on %s", model)
+			}
+		})
+	}
 }
