@@ -50,7 +50,7 @@ func renderClaude(in *Install) {
 	in.file("rules/osf.md", rule)
 	in.linkSkills()
 	for _, agent := range in.Pack.Agents {
-		in.agentFile(agent, in.prompt(agent), claudeLimit(in, agent, guarded))
+		in.agentFile(agent, in.prompt(agent), claudeLimit(in, agent))
 		if agent.Primary { // Any agent could be dispatched, and this one has every tool.
 			in.element(settingsFile, []string{"permissions", "deny"}, templates.JSON("Agent("+agent.Name()+")"))
 		}
@@ -77,7 +77,7 @@ func renderClaude(in *Install) {
 }
 
 // claudeLimit narrows an agent's tools. Neither key grants a permission.
-func claudeLimit(in *Install, agent assets.Agent, guarded []string) field {
+func claudeLimit(in *Install, agent assets.Agent) field {
 	switch {
 	case agent.ReadOnly:
 		tools := []string{"Read", "Grep", "Glob", "WebFetch", "WebSearch", "Skill"}
@@ -85,7 +85,8 @@ func claudeLimit(in *Install, agent assets.Agent, guarded []string) field {
 	case agent.Primary:
 		return field{}
 	}
-	return listField("disallowedTools", append([]string{"Agent"}, guarded...))
+	// The whole server, because every request repeats this list for each agent.
+	return listField("disallowedTools", []string{"Agent", "mcp__" + RuntimeServer})
 }
 
 // claudeSubagentHook refuses tools to every subagent, built-in ones and the user's too.
