@@ -38,8 +38,8 @@ type Drive struct {
 
 	// Command finds a user's slash command, for a harness that cannot run them without its interface.
 	Command func(name string, layouts []Layout) (Template, bool)
-	// DetachesCommands is whether the commands it lists run outside the turn, where nobody can follow them.
-	DetachesCommands bool
+	// Detaches reports whether a command that it lists would work on after the turn, where nobody can follow it.
+	Detaches func(command string) bool
 	// DropsUnknownCommands is whether it ignores a prompt that starts with a slash but names no command.
 	DropsUnknownCommands bool
 }
@@ -98,7 +98,7 @@ var (
 			// Version 1 prints a bare number, and version 2 starts with its name.
 			if strings.HasPrefix(version, "opencode") {
 				d.Server, d.DropsUnknownCommands = nil, false
-				d.Command, d.DetachesCommands = opencodeCommand, true
+				d.Command, d.Detaches = opencodeCommand, func(string) bool { return true }
 			}
 			return d
 		},
@@ -122,6 +122,7 @@ var (
 		Reopen:   []string{"resume"},
 		Failed:   Marker{"_meta.codex.threadStatus.type", "systemError"},
 		Mode:     codexMode,
+		Detaches: func(command string) bool { return command == "goal" },
 		ReadOnly: ReadOnly{Mode: "read-only"},
 	}
 	geminiDrive = Drive{

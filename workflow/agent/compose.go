@@ -30,7 +30,7 @@ func (c *acpClient) compose(x *exchange) (text string, isCommand bool) {
 	text = x.Text
 	if name, args, ok := splitCommand(text); ok {
 		listed := c.listedCommands(x.ctx)
-		if !c.drive.DetachesCommands {
+		if c.drive.Detaches == nil || !c.drive.Detaches(name) {
 			if listed[name] {
 				return text, true
 			}
