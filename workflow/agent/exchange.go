@@ -116,6 +116,10 @@ func (x *exchange) say(id, text string) {
 	if id != x.messageID || x.complete {
 		x.message.Reset()
 	}
+	if x.message.Len()+len(text) > maxMessage {
+		x.fail(fmt.Errorf("%s sent a message of more than %d MiB", x.harness, maxMessage>>20))
+		return
+	}
 	x.message.WriteString(text)
 	x.messageID, x.complete, x.active, x.refused = id, false, true, ""
 	x.observe(Event{Message, text})

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	maxLine = 64 << 20
+	maxMessage = 64 << 20
 	// exitPatience is how long a harness gets to exit by itself once its input is closed.
 	exitPatience = 5 * time.Second
 )
@@ -69,7 +69,7 @@ func (l *link) read(stdout *os.File) {
 	defer stdout.Close()
 	defer close(l.lines)
 	scanner := bufio.NewScanner(stdout)
-	scanner.Buffer(make([]byte, 64<<10), maxLine)
+	scanner.Buffer(make([]byte, 64<<10), maxMessage)
 	for scanner.Scan() {
 		if line := bytes.TrimSpace(scanner.Bytes()); len(line) > 0 {
 			select {
@@ -117,7 +117,7 @@ func (l *link) awaitExit() {
 // died explains why the output has ended.
 func (l *link) died() error {
 	if l.overflowed.Load() {
-		return fmt.Errorf("%s sent a message of more than %d MiB", l.name, maxLine>>20)
+		return fmt.Errorf("%s sent a message of more than %d MiB", l.name, maxMessage>>20)
 	}
 	l.awaitExit()
 	status := "exit status 0"

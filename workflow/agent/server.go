@@ -57,7 +57,7 @@ func (s *server) request(ctx context.Context, method, path, body string) (gjson.
 	if response.StatusCode != http.StatusOK {
 		return gjson.Result{}, fmt.Errorf("%s %s: %s", method, path, response.Status)
 	}
-	data, err := io.ReadAll(io.LimitReader(response.Body, maxLine))
+	data, err := io.ReadAll(io.LimitReader(response.Body, maxMessage))
 	return gjson.ParseBytes(data), err
 }
 

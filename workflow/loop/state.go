@@ -217,7 +217,12 @@ func (l Loop) export(id string) (State, error) {
 	if err != nil {
 		return State{}, err
 	}
-	return r.state(), writeJSON(l.StateFile, r.state())
+	// An agent that commits everything should not commit our state and logs.
+	if dir := filepath.Dir(l.StateFile); filepath.Base(dir) == filepath.Dir(DefaultState) && os.Mkdir(dir, 0o777) == nil {
+		err = os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o666)
+	}
+	state := r.state()
+	return state, errors.Join(err, writeJSON(l.StateFile, state))
 }
 
 // checkStateFile refuses to export over anything that the store cannot give back.
