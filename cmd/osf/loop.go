@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -95,24 +96,27 @@ func (f *loopFlags) runCommand() *cobra.Command {
 		Example: "  osf loop run\n  osf loop run --start 14 --end 16",
 		Args:    cobra.NoArgs,
 	}
-	bound := func(name, usage string) func() *int64 {
-		value := cmd.Flags().Int64(name, 0, usage)
-		return func() *int64 {
-			if !cmd.Flags().Changed(name) {
-				return nil
+	var bounds loop.Bounds
+	bound := func(target **int64, name, usage string) {
+		// Always decimal, so that a padded counter can be typed as it is shown.
+		cmd.Flags().Func(name, usage, func(text string) error {
+			n, err := strconv.ParseInt(text, 10, 64)
+			if err != nil {
+				return errors.New("it must be a whole number")
 			}
-			return value
-		}
+			*target = &n
+			return nil
+		})
 	}
-	start := bound("start", "the first `counter`, in place of the file's")
-	end := bound("end", "the last `counter`, in place of the file's end or count")
-	count := bound("count", "the `number` of items, in place of the file's end or count")
+	bound(&bounds.Start, "start", "the first `counter`, in place of the file's")
+	bound(&bounds.End, "end", "the last `counter`, in place of the file's end or count")
+	bound(&bounds.Count, "count", "the `number` of items, in place of the file's end or count")
 	allowAll := allowAllFlag(cmd)
 	cmd.RunE = f.inLoop(func(ctx context.Context, l loop.Loop, _ []string) error {
-		if end() != nil && count() != nil {
+		if bounds.End != nil && bounds.Count != nil {
 			return usagef("--end cannot be combined with --count")
 		}
-		pass, err := l.Start(loop.Bounds{Start: start(), End: end(), Count: count()})
+		pass, err := l.Start(bounds)
 		if err != nil {
 			return err
 		}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
+	"go.yaml.in/yaml/v4"
 
 	"osf/harnesses"
 	"osf/harnesses/configfile"
@@ -48,20 +48,30 @@ func Check(path, name string) settings.Problems {
 
 func readFile(path, name string) (*file, settings.Problems) {
 	data, err := configfile.ReadFile(path)
-	var doc *configfile.Document
-	if err == nil {
-		doc, err = configfile.Parse(configfile.YAML, data)
-	}
-	if syntax, ok := errors.AsType[*configfile.SyntaxError](err); ok {
-		return nil, settings.Problems{{File: name, Line: syntax.Line, Message: syntax.Reason, Fix: "correct the YAML, and quote text that starts with {{"}}
-	} else if err != nil {
+	if err != nil {
 		return nil, settings.Problems{{File: name, Line: 1, Message: err.Error(), Fix: "make it a readable file"}}
 	}
-	r := &reader{name: name, doc: doc, lines: strings.Split(string(data), "\n")}
-	for _, twice := range doc.Traits().Duplicates {
-		r.reportLine(twice.Line, strings.Join(twice.Path, ".")+" is set twice", "keep one")
+	r := &reader{name: name, lines: strings.Split(string(data), "\n")}
+	// This applies the limits on nesting and aliases, and explains syntax errors.
+	var document yaml.Node
+	if _, err = configfile.Parse(configfile.YAML, data); err == nil {
+		err = yaml.Unmarshal(data, &document)
 	}
-	f := r.file(field{Result: gjson.ParseBytes(doc.JSON())})
+	if err != nil {
+		problem := settings.Problem{File: name, Line: 1, Message: err.Error(), Fix: "correct that line"}
+		if syntax, ok := errors.AsType[*configfile.SyntaxError](err); ok {
+			problem.Line, problem.Message = max(syntax.Line, 1), syntax.Reason
+		}
+		if strings.Contains(r.lines[min(problem.Line, len(r.lines))-1], " {{") {
+			problem.Fix = "put text that starts with {{ in quotes"
+		}
+		return nil, settings.Problems{problem}
+	}
+	root := field{line: 1}
+	if len(document.Content) > 0 {
+		root.Node = *document.Content[0]
+	}
+	f := r.file(root)
 	f.source = string(data)
 	slices.SortStableFunc(r.problems, func(a, b settings.Problem) int { return cmp.Compare(a.Line, b.Line) })
 	return f, r.problems
@@ -117,7 +127,7 @@ func (r *reader) prompts(f *file, at field) {
 		return
 	}
 	for _, item := range items {
-		if !item.IsObject() {
+		if item.Kind != yaml.MappingNode {
 			r.report(item, "must be a prompt", "give it an id and a text")
 			continue
 		}
@@ -129,7 +139,7 @@ func (r *reader) prompts(f *file, at field) {
 		if p.id != "" && f.index(p.id) >= 0 || slices.Contains(ownNodes, p.id) {
 			r.report(keys["id"], fmt.Sprintf("is %q, which is taken", p.id), "give each prompt an id of its own")
 		}
-		if p.pauseAfter || strings.TrimSpace(keys["message"].String()) != "" {
+		if p.pauseAfter || keys["message"].isSet() && strings.TrimSpace(keys["message"].Value) != "" {
 			p.message = r.template(keys["message"], promptVariables)
 		}
 		if p.pauseAfter && !f.sessions {

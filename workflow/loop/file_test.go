@@ -13,12 +13,12 @@ import (
 
 const sample = `provider: omp
 loop:
-  start: 14
+  start: 014
   end: 35 # inclusive
   step: 1
   item_id: "M{{counter}}"
 notify:
-  command: [curl, --max-time, 30]
+  command: [curl, --max-time, +1.10]
 prompts:
   - id: 1
     text: |
@@ -41,8 +41,8 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := clean.prompts[0].id + clean.notify[2].render(nil); got != "130" {
-		t.Errorf("numbers read as text gave %q", got)
+	if got := clean.prompts[0].id + clean.notify[2].render(nil); got != "1+1.10" || *clean.bounds.Start != 14 {
+		t.Errorf("numbers lost their spelling: %q, starting at %d", got, *clean.bounds.Start)
 	}
 	for name, text := range map[string]string{
 		"Windows":     "\ufeff" + strings.ReplaceAll(sample, "\n", "\r\n"),

@@ -2,59 +2,43 @@ package loop
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/tidwall/gjson"
+	"go.yaml.in/yaml/v4"
 
-	"osf/harnesses/configfile"
 	"osf/settings"
 )
 
 const maxProblems = 100
 
-// A field is a value of the file, which may be missing, and the way to it.
+// A field is a value of the file, which may be missing. It keeps its spelling, so
+// that a counter written 014 is not octal and an argument written +49 keeps its sign.
 type field struct {
-	gjson.Result
-	path []string
+	yaml.Node
+	name string
+	line int
 }
 
-func (f field) isSet() bool { return f.Type != gjson.Null }
+func (f field) isSet() bool { return f.Kind != 0 && f.ShortTag() != "!!null" }
 
-func (f field) child(key string, value gjson.Result) field {
-	return field{value, append(slices.Clip(f.path), key)}
-}
-
-func (f field) name() string {
-	var name string
-	for _, key := range f.path {
-		if _, err := strconv.Atoi(key); err == nil {
-			name += "[" + key + "]"
-		} else {
-			name += "." + key
-		}
-	}
-	return cmp.Or(strings.TrimPrefix(name, "."), "the file")
+func newField(name string, line int, node *yaml.Node) field {
+	return field{*cmp.Or(node.Alias, node), strings.TrimPrefix(name, "."), line}
 }
 
 // A reader takes typed values from a file and notes every fault, so that all are reported at once.
 type reader struct {
 	name     string
-	doc      *configfile.Document
 	lines    []string
 	problems settings.Problems
 }
 
 func (r *reader) report(at field, message, fix string) {
 	if len(r.problems) < maxProblems {
-		r.reportLine(r.doc.Line(at.path), at.name()+" "+message, fix)
-	}
-}
-
-func (r *reader) reportLine(line int, message, fix string) {
-	if len(r.problems) < maxProblems {
-		r.problems = append(r.problems, settings.Problem{File: r.name, Line: max(line, 1), Message: message, Fix: fix})
+		message = cmp.Or(at.name, "the file") + " " + message
+		r.problems = append(r.problems, settings.Problem{File: r.name, Line: at.line, Message: message, Fix: fix})
 	}
 }
 
@@ -69,48 +53,50 @@ func (r *reader) required(at field) bool {
 func (r *reader) object(at field, keys ...string) map[string]field {
 	fields := map[string]field{}
 	for _, key := range keys {
-		fields[key] = at.child(key, gjson.Result{})
+		fields[key] = newField(at.name+"."+key, at.line, &yaml.Node{})
 	}
-	if !at.IsObject() {
+	if at.Kind != yaml.MappingNode {
 		if at.isSet() {
 			r.report(at, "must hold keys", "put these under it: "+strings.Join(keys, ", "))
 		}
 		return fields
 	}
-	for key, value := range at.ForEach {
-		if member := at.child(key.Str, value); slices.Contains(keys, key.Str) {
-			fields[key.Str] = member
-		} else {
-			r.report(member, "is not a known key", settings.Suggest(key.Str, keys))
+	for pair := range slices.Chunk(at.Content, 2) {
+		key := pair[0].Value
+		member := newField(at.name+"."+key, pair[0].Line, pair[1])
+		if earlier, known := fields[key]; !known {
+			r.report(member, "is not a known key", settings.Suggest(key, keys))
+		} else if fields[key] = member; earlier.Kind != 0 {
+			r.report(member, "is set twice", "keep one")
 		}
 	}
 	return fields
 }
 
 func (r *reader) list(at field, fix string) (items []field) {
-	if at.IsArray() {
-		for i, value := range at.Array() {
-			items = append(items, at.child(strconv.Itoa(i), value))
-		}
-	}
-	if len(items) == 0 {
+	if at.Kind != yaml.SequenceNode || len(at.Content) == 0 {
 		r.report(at, "must be a list that is not empty", fix)
+		return nil
+	}
+	for i, item := range at.Content {
+		items = append(items, newField(fmt.Sprintf("%s[%d]", at.name, i), item.Line, item))
 	}
 	return items
 }
 
 func (r *reader) flag(at field) bool {
-	if at.isSet() && !at.IsBool() {
-		r.report(at, "is "+at.String(), "write true or false, without quotes")
+	on := strings.EqualFold(at.Value, "true")
+	if at.isSet() && !on && !strings.EqualFold(at.Value, "false") {
+		r.report(at, "must be true or false", "write one of those words")
 	}
-	return at.Bool()
+	return on
 }
 
 func (r *reader) number(at field) *int64 {
-	n, err := strconv.ParseInt(at.Raw, 10, 64)
+	n, err := strconv.ParseInt(at.Value, 10, 64)
 	if err != nil {
 		if at.isSet() {
-			r.report(at, "must be a whole number of at most 64 bits", "write it in digits, without quotes")
+			r.report(at, "must be a whole number of at most 64 bits", "write it in plain digits")
 		}
 		return nil
 	}
@@ -121,24 +107,24 @@ func (r *reader) number(at field) *int64 {
 func (r *reader) text(at field) string {
 	switch {
 	case !r.required(at):
-	case at.Type == gjson.JSON:
+	case at.Kind != yaml.ScalarNode:
 		r.report(at, "must be text", "put it in quotes")
-	case strings.TrimSpace(at.String()) == "":
+	case strings.TrimSpace(at.Value) == "":
 		r.report(at, "is blank", "fill it in")
 	default:
-		return cmp.Or(at.Str, at.Raw)
+		return at.Value
 	}
 	return ""
 }
 
 func (r *reader) template(at field, known []string) template {
 	t, err := parseTemplate(r.text(at), known)
-	if err != nil {
-		line := max(r.doc.Line(at.path), 1)
+	if err != nil && len(r.problems) < maxProblems {
 		// A long prompt has many lines; name the one with the tag.
-		below := r.lines[min(line-1, len(r.lines)):]
-		line += max(0, slices.IndexFunc(below, func(text string) bool { return strings.Contains(text, err.tag) }))
-		r.reportLine(line, at.name()+": "+err.message, err.fix)
+		below := r.lines[min(at.line-1, len(r.lines)):]
+		at.line += max(0, slices.IndexFunc(below, func(text string) bool { return strings.Contains(text, err.tag) }))
+		at.name += ":"
+		r.report(at, err.message, err.fix)
 	}
 	return t
 }
