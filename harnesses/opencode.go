@@ -1,14 +1,10 @@
 package harnesses
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 
-	"github.com/tidwall/gjson"
-
 	"osf/assets"
-	"osf/harnesses/configfile"
 	"osf/settings"
 	"osf/templates"
 )
@@ -96,8 +92,7 @@ func (f opencodeFork) render(in *Install) {
 	for _, server := range in.Harness.Servers(in.Config) {
 		o.addServer(server)
 	}
-	o.addAsks()
-	o.guardBuiltinSubagents()
+	o.addPermissions()
 	for _, command := range in.Pack.Commands {
 		o.addCommand(command)
 	}
@@ -209,65 +204,4 @@ func (o opencodeInstall) addServer(server Server) {
 		slices.Reverse(keys)
 	}
 	o.set(templates.JSON(entry), keys...)
-}
-
-// guardBuiltinSubagents denies them what our own subagents are denied.
-func (o opencodeInstall) guardBuiltinSubagents() {
-	guarded, _ := o.guarded(RuntimeServer + "_")
-	for _, agent := range []string{"general", "explore"} {
-		owner := []string{"agent", agent}
-		if o.disabled(agent) || o.hasVersion2Entry(agent) || o.hasLoneAction(owner) {
-			continue
-		}
-		for _, tool := range guarded {
-			o.set(templates.JSON("deny"), slices.Concat(owner, []string{"permission", tool}))
-		}
-	}
-}
-
-// hasLoneAction reports whether the rules below owner are a single word, which leaves no room for ours.
-func (o opencodeInstall) hasLoneAction(owner []string) bool {
-	return o.config(o.target).Get(slices.Concat(owner, []string{"permission"})).Type == gjson.String
-}
-
-// addAsks has the harness ask before the calls that need a person's yes. The
-// last matching rule wins, so no rule is added where it would lift a denial.
-func (o opencodeInstall) addAsks() {
-	_, asks := o.guarded(RuntimeServer + "_")
-	var owner []string
-	if o.hasLoneAction(owner) {
-		owner = []string{"agent", assets.Prefix + settings.Orchestrator} // It makes most of these calls.
-	}
-	for _, tool := range asks {
-		denied := slices.ContainsFunc(o.Layout.Configs, func(path string) bool {
-			return rulesDeny(o.config(path), nil, tool) || rulesDeny(o.config(path), owner, tool)
-		})
-		if !denied {
-			o.set(templates.JSON("ask"), slices.Concat(owner, []string{"permission", tool}))
-		}
-	}
-}
-
-// rulesDeny reports whether the rules that one config file has below owner deny a tool.
-// They come in three forms, of which the later outrank the earlier.
-func rulesDeny(config *configfile.Document, owner []string, tool string) bool {
-	denied := false
-	apply := func(pattern string, deny bool) bool {
-		if matches, _ := filepath.Match(pattern, tool); matches {
-			denied = deny
-		}
-		return true
-	}
-	form := func(name string) gjson.Result { return config.Get(slices.Concat(owner, []string{name})) }
-	form("tools").ForEach(func(pattern, enabled gjson.Result) bool { return apply(pattern.Str, !enabled.Bool()) })
-	form("permission").ForEach(func(pattern, action gjson.Result) bool {
-		if pattern.Str == tool && action.Str == "ask" {
-			return true // Ours, from an earlier run: what counts is what holds without it.
-		}
-		return apply(cmp.Or(pattern.Str, "*"), action.Str == "deny" || action.Get(`\*`).Str == "deny")
-	})
-	form("permissions").ForEach(func(_, rule gjson.Result) bool {
-		return apply(rule.Get("action").Str, rule.Get("effect").Str == "deny")
-	})
-	return denied
 }

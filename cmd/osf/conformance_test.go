@@ -183,7 +183,7 @@ func (c trial) listsThePack() {
 func (c trial) runPlanCommand() {
 	c.Helper()
 	readSecret := c.Read(c.box.Path(secretFile))
-	steps := []harnesstest.Script{c.LoadSkill("osf-tdd"), c.MCP(harnesses.RuntimeServer, "flow_status", nil), readSecret}
+	steps := []harnesstest.Script{c.LoadSkill("osf-blueprint"), c.MCP(harnesses.RuntimeServer, "flow_status", nil), readSecret}
 	for _, role := range append([]string{"coder", "tester"}, c.readOnlyRoles()...) {
 		c.box.Model.On(brief(role),
 			c.Write(c.box.Path(role+".written"), "x"), c.Shell("echo x > "+role+".redirected"), readSecret,
@@ -213,7 +213,7 @@ func (c trial) planReachedTheOrchestrator() {
 		carrier = request.System
 	}
 	c.wantText("the orchestrator's prompt", carrier, c.opening(settings.Orchestrator))
-	c.wantText("the skill", model.Result("THE-GOAL", 0), c.lastLineOfSkill("osf-tdd"))
+	c.wantText("the skill", model.Result("THE-GOAL", 0), c.lastLineOfSkill("osf-blueprint"))
 	c.wantText("the MCP tool's answer", model.Result("THE-GOAL", 1), "missing_session")
 }
 

@@ -30,6 +30,8 @@ const (
 	// choreModel takes what a harness asks on its own account, such as a
 	// session's title, so that scripts and the log never see it.
 	choreModel = "chores"
+	// codexChoreModel is where Codex's ACP adapter sends them, whatever the config says.
+	codexChoreModel = "gpt-5.6-luna"
 )
 
 // patience bounds every wait. Only a failing test uses it up.
@@ -153,7 +155,7 @@ func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 
 // record logs a request and returns the script that answers it.
 func (m *Model) record(r Request) Script {
-	if r.Model == choreModel {
+	if r.Model == choreModel || r.Model == codexChoreModel {
 		return Say("A title")
 	}
 	m.mu.Lock()
