@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -25,8 +26,8 @@ type acpClient struct {
 	drive  harnesses.Drive
 	server *server
 	conn   *acp.Connection
-	// offers is what the agent can do with sessions, beyond opening and loading them.
-	offers  gjson.Result
+	// can is what the agent can do with sessions, beyond opening and loading them.
+	can     gjson.Result
 	session acpSession
 	turn    atomic.Pointer[acpTurn]
 
@@ -38,10 +39,10 @@ type acpClient struct {
 // acpSession is the one session that a process has open.
 type acpSession struct {
 	id string
-	// opened is the agent's answer to opening it, which lists its modes and models.
-	opened      gjson.Result
-	mode, model string
-	readOnly    bool
+	// options are its settings and their possible values, as the agent last listed them.
+	options               gjson.Result
+	mode, model, thinking string
+	readOnly              bool
 }
 
 func newACPClient(l *link, config Config, drive harnesses.Drive, server *server) *acpClient {
@@ -96,7 +97,7 @@ func (c *acpClient) call(method string, params any) (gjson.Result, error) {
 
 func (c *acpClient) greet() error {
 	result, err := c.call(acp.AgentMethodInitialize, acp.InitializeRequest{ProtocolVersion: acp.ProtocolVersionNumber})
-	c.offers = result.Get("agentCapabilities.sessionCapabilities")
+	c.can = result.Get("agentCapabilities.sessionCapabilities")
 	return err
 }
 
@@ -122,18 +123,25 @@ func (c *acpClient) open(x *exchange) (Session, error) {
 	if err := c.choose("mode", c.modeFor(x), &c.session.mode); err != nil {
 		return session, err
 	}
-	return session, c.choose("model", x.Model, &c.session.model)
+	if err := c.choose("model", x.Model, &c.session.model); err != nil {
+		return session, err
+	}
+	if x.Thinking != "" && !c.session.offers("thought_level", x.Thinking) {
+		x.emit(Notice, c.name+" offers no thinking level "+x.Thinking+" for this model")
+		return session, nil
+	}
+	return session, c.choose("thought_level", x.Thinking, &c.session.thinking)
 }
 
 func (c *acpClient) switchSession(x *exchange) error {
 	// An open session costs the harness memory, and some a process.
-	if c.session.id != "" && c.offers.Get("close").Exists() {
+	if c.session.id != "" && c.can.Get("close").Exists() {
 		_, _ = c.call(acp.AgentMethodSessionClose, sessionParams{SessionID: c.session.id})
 	}
 	method := acp.AgentMethodSessionLoad
 	if x.Session.ID == "" {
 		method = acp.AgentMethodSessionNew
-	} else if c.offers.Get("resume").Exists() {
+	} else if c.can.Get("resume").Exists() {
 		method = acp.AgentMethodSessionResume // The same, without replaying the history.
 	}
 	params := sessionParams{SessionID: x.Session.ID, Cwd: c.config.Site.Root, MCPServers: json.RawMessage("[]")}
@@ -144,7 +152,7 @@ func (c *acpClient) switchSession(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	c.session = acpSession{id: cmp.Or(x.Session.ID, opened.Get("sessionId").Str), opened: opened, readOnly: x.role.ReadOnly}
+	c.session = acpSession{id: cmp.Or(x.Session.ID, opened.Get("sessionId").Str), options: opened.Get("configOptions"), readOnly: x.role.ReadOnly}
 	if c.session.id == "" {
 		return fmt.Errorf("%s opened a session without an id", c.name)
 	}
@@ -153,17 +161,19 @@ func (c *acpClient) switchSession(x *exchange) error {
 }
 
 func (s acpSession) option(category string) gjson.Result {
-	return s.opened.Get(`configOptions.#(category=="` + category + `")`)
+	return s.options.Get(`#(category=="` + category + `")`)
+}
+
+func (s acpSession) offers(category, value string) bool {
+	return slices.ContainsFunc(s.option(category).Get("options.#.value").Array(), func(v gjson.Result) bool { return v.Str == value })
 }
 
 func (c *acpClient) modeFor(x *exchange) string {
 	if x.role.ReadOnly {
 		return c.drive.ReadOnly.Mode
 	}
-	for _, mode := range c.session.option("mode").Get("options.#.value").Array() {
-		if x.role.Role != "" && mode.Str == x.role.Name() {
-			return mode.Str
-		}
+	if c.session.offers("mode", x.role.Name()) {
+		return x.role.Name()
 	}
 	if c.drive.Mode != nil {
 		return c.drive.Mode(c.session.mode, c.layouts())
@@ -171,7 +181,7 @@ func (c *acpClient) modeFor(x *exchange) string {
 	return ""
 }
 
-// choose sets the session's mode or model, unless value is empty or current.
+// choose changes one of the session's settings, unless value is empty or current.
 func (c *acpClient) choose(category, value string, current *string) error {
 	if value == "" || value == *current {
 		return nil
@@ -185,8 +195,12 @@ func (c *acpClient) choose(category, value string, current *string) error {
 	default:
 		method, params.ModelID = "session/set_model", value
 	}
-	if _, err := c.call(method, params); err != nil {
+	result, err := c.call(method, params)
+	if err != nil {
 		return fmt.Errorf("cannot use the %s %s: %w", category, value, err)
+	}
+	if options := result.Get("configOptions"); options.IsArray() {
+		c.session.options = options
 	}
 	*current = value
 	return nil

@@ -26,6 +26,9 @@ type Turn struct {
 	Role string
 	// Model takes the place of the model that models.json gives the role.
 	Model string
+	// Thinking is a level of reasoning, such as "high". One that an ACP session
+	// does not offer is left alone, with a notice.
+	Thinking string
 	// Env holds KEY=value entries to add to the agent's environment. A change
 	// between turns costs a new process.
 	Env []string

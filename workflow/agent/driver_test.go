@@ -224,10 +224,10 @@ func TestRolesAndModels(t *testing.T) {
 	r := newRig(t, false, func(c *agent.Config) {
 		c.Models = settings.Models{{Role: "orchestrator"}: "p/lead", {Role: "coder"}: "p/code"}
 	})
-	r.must(agent.Turn{Text: "one", Role: "orchestrator"})
-	_, session := r.must(agent.Turn{Text: "two", Role: "coder"})
+	r.must(agent.Turn{Text: "one", Role: "orchestrator", Thinking: "high"})
+	_, session := r.must(agent.Turn{Text: "two", Role: "coder", Thinking: "not offered"})
 	r.must(agent.Turn{Text: "three", Role: "coder", Model: "p/other", Session: session})
-	wantAll(t, r.log(), "new\nset osf-orchestrator\nset p/lead\nprompt one\nnew\nset p/code\nprompt <role> ", "</role>  two\nset p/other\nprompt three\n")
+	wantAll(t, r.log(), "new\nset osf-orchestrator\nset p/lead\nset high\nprompt one\nnew\nset p/code\nprompt <role> ", "</role>  two\nset p/other\nprompt three\n")
 }
 
 func TestSlashCommandsAreExpandedWhereTheHarnessWillNot(t *testing.T) {

@@ -17,18 +17,19 @@ import (
 type launchSpec struct {
 	env      []string
 	readOnly bool
-	model    string // Only for RPC, where a model set later would carry over to other sessions.
+	// These are only for RPC, where a later change would carry over to other sessions.
+	model, thinking string
 }
 
 func (s launchSpec) equal(other launchSpec) bool {
-	return s.readOnly == other.readOnly && s.model == other.model && slices.Equal(s.env, other.env)
+	return s.readOnly == other.readOnly && s.model == other.model && s.thinking == other.thinking && slices.Equal(s.env, other.env)
 }
 
 func (d *driver) specFor(x *exchange) launchSpec {
 	how := d.Harness.Drive.ReadOnly
 	spec := launchSpec{env: x.Env, readOnly: x.role.ReadOnly && (how.Args != nil || how.Env != nil)}
 	if d.UsesRPC() {
-		spec.model = x.Model
+		spec.model, spec.thinking = x.Model, x.Thinking
 	}
 	return spec
 }
@@ -96,6 +97,9 @@ func (d *driver) addRPCArgs(cmd *exec.Cmd, spec launchSpec) error {
 	}
 	if spec.model != "" {
 		cmd.Args = append(cmd.Args, "--model="+spec.model)
+	}
+	if spec.thinking != "" {
+		cmd.Args = append(cmd.Args, "--thinking="+spec.thinking)
 	}
 	// Other runs may be reading the file.
 	if text, _ := os.ReadFile(overlay); string(text) == rpc.Settings {

@@ -106,7 +106,8 @@ func (a *agent) serveACP(request gjson.Result) {
 		a.log("new")
 		a.newSession()
 		result["sessionId"] = a.session
-		result["configOptions"] = json.RawMessage(`[{"id":"mode","category":"mode","options":[{"value":"osf-orchestrator"}]}]`)
+		result["configOptions"] = json.RawMessage(`[{"id":"mode","category":"mode","options":[{"value":"osf-orchestrator"}]},` +
+			`{"id":"effort","category":"thought_level","options":[{"value":"high"}]}]`)
 		a.update(object{"sessionUpdate": "available_commands_update", "availableCommands": []object{{"name": "builtin"}}})
 	case "session/load":
 		err = a.loadSession(params.Get("sessionId").Str)
