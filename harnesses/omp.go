@@ -41,7 +41,7 @@ func ompLayout(site Site) Layout {
 	}
 	return Layout{
 		Dir:     dir,
-		Owned:   below(dir, "agents", "rules", "extensions/osf.js", "osf"),
+		Owned:   below(dir, "agents", "rules", "extensions/osf.ts", "osf"),
 		Configs: below(dir, append([]string{".mcp.json", "mcp.json"}, configs...)...),
 		Skills:  []string{filepath.Join(dir, "skills"), site.SkillsDir()},
 	}
@@ -69,7 +69,8 @@ func renderOmp(in *Install) {
 		in.markdown("osf/"+command.Name+".md", literal(in.commandPrompt(command)),
 			textField("name", command.Typed()), textField("description", command.Description))
 	}
-	in.file("extensions/osf.js", render(in, "omp-extension.js", struct {
+	// omp skips an extension that git ignores, and many projects ignore *.js.
+	in.file("extensions/osf.ts", render(in, "omp-extension.ts", struct {
 		Guarded []string
 		Notes   string
 	}{guarded, SessionNotes}))
