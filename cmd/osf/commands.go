@@ -26,6 +26,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.mcpCommand(),
 		a.flowCommand(),
 		a.loopCommand(),
+		a.workflowCommand(),
 	)
 	return root
 }

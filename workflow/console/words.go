@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/tidwall/gjson"
 
+	"osf/workflow"
 	"osf/workflow/engine"
 	"osf/workflow/store"
 )
@@ -42,6 +44,9 @@ func State(run engine.Run) string {
 	return fmt.Sprintf("%s (%s)", run.Status, run.Exit)
 }
 
+// Task returns the task that a run was given, clipped to a width.
+func Task(run engine.Run, width int) string { return Clip(gjson.GetBytes(run.Input, "task").Str, width) }
+
 // Note returns what there is to say after a step's name: its choice, and its time.
 func Note(step store.Step) string {
 	var notes []string
@@ -56,6 +61,16 @@ func Note(step store.Step) string {
 	return strings.Join(notes, " ")
 }
 
+// StepLine returns a step as one line of an outline.
+func StepLine(step store.Step) string {
+	name := step.Node
+	// The steps of a map's branch have a path such as "each[2]/review".
+	if above := strings.TrimSuffix(step.Path, "/"+step.Node); step.Depth > 0 && strings.HasSuffix(above, "]") {
+		name = fmt.Sprintf("[%d] %s", step.Branch, name)
+	}
+	return strings.Repeat("  ", step.Depth) + strings.TrimSpace(Mark(step.Status)+" "+Clip(name, 80)+" "+Note(step))
+}
+
 // Clock returns a local time, with its date unless that is today's.
 func Clock(t time.Time) string {
 	if t.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
@@ -66,7 +81,8 @@ func Clock(t time.Time) string {
 
 // Clip returns text on one line of at most width columns.
 func Clip(text string, width int) string {
-	return ansi.Truncate(strings.Join(strings.Fields(text), " "), width, "…")
+	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	return ansi.Truncate(strings.Join(words, " "), width, "…")
 }
 
 // Value returns a string's text, and any other JSON value indented.
@@ -88,10 +104,11 @@ func Result(output json.RawMessage) string {
 
 // Question returns a question in full, under a line that says who asks.
 func Question(q store.Question) string {
-	return heading(q) + "\n" + margin + strings.ReplaceAll(strings.TrimSpace(q.Prompt), "\n", "\n"+margin)
+	return Heading(q) + "\n" + margin + strings.ReplaceAll(strings.TrimSpace(q.Prompt), "\n", "\n"+margin)
 }
 
-func heading(q store.Question) string {
+// Heading says who asks a question.
+func Heading(q store.Question) string {
 	switch q.Kind {
 	case store.Permission:
 		return "The agent asks for permission:"
@@ -99,6 +116,14 @@ func heading(q store.Question) string {
 		return "The run waits for the chat that started it to do this step:"
 	}
 	return "The run waits for your answer:"
+}
+
+// HowToResume returns the command that continues a failed run.
+func HowToResume(run engine.Run) string {
+	if run.Kind != workflow.Kind {
+		return "osf " + run.Kind + " resume"
+	}
+	return "osf workflow resume " + run.ID
 }
 
 // HowToAnswer returns the command that settles a question.
@@ -111,7 +136,10 @@ func HowToAnswer(run engine.Run, q store.Question) string {
 	case store.Permission:
 		return "Answer with: " + command + " allow (or deny)"
 	case store.Handover:
-		return "Type /workflow status in that chat, or give the step to a new session with: osf workflow resume " + run.ID
+		return "Type /workflow status in that chat, or give the step to a new session with: " + HowToResume(run)
+	}
+	if run.Kind != workflow.Kind {
+		return "Continue with: " + HowToResume(run)
 	}
 	return "Answer with: " + command + " TEXT"
 }

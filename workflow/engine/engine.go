@@ -38,6 +38,9 @@ type Run struct {
 	Questions []store.Question `json:"questions,omitempty"`
 }
 
+// UnderWay reports whether the run is running or waiting.
+func (r Run) UnderWay() bool { return r.Active || r.Status == store.Waiting }
+
 // A Request describes a run to create.
 type Request struct {
 	// Kind names the feature that will execute the run.
@@ -160,7 +163,7 @@ func (e Engine) Shape(id string) (shape *Shape, err error) {
 
 func (e Engine) current(stored store.Run) (Run, error) {
 	run, owned := Run{Run: stored}, false
-	if underWay(run.Status) {
+	if needsOwner(run.Status) {
 		var err error
 		// An owner stores the run's end before it lets go, so look again while nobody can own it.
 		owned, err = e.ifUnowned(run.ID, func() (err error) {
@@ -174,7 +177,7 @@ func (e Engine) current(stored store.Run) (Run, error) {
 	switch {
 	case owned, run.Status == store.Queued && time.Since(run.Updated) < queueGrace:
 		run.Status, run.Active = store.Running, true
-	case underWay(run.Status):
+	case needsOwner(run.Status):
 		run.Status, run.Error = store.Failed, "its process ended before the run did"
 	}
 	if run.Status.Final() {
@@ -190,7 +193,7 @@ func (e Engine) current(stored store.Run) (Run, error) {
 	return run, err
 }
 
-func underWay(s store.Status) bool { return s == store.Queued || s == store.Running }
+func needsOwner(s store.Status) bool { return s == store.Queued || s == store.Running }
 
 // Answer answers one of a run's questions. If it reports parked, no process is there to take the
 // answer up, and the caller should Execute the run.
@@ -202,7 +205,7 @@ func (e Engine) Answer(q store.Question, answer json.RawMessage) (parked bool, e
 	if err != nil || q.Kind == store.Permission {
 		return false, err
 	}
-	if !underWay(was) {
+	if !needsOwner(was) {
 		return true, nil
 	}
 	owned, err := e.ifUnowned(q.Run, func() error { return nil })
@@ -269,7 +272,7 @@ func (e Engine) Prune(kind string, keep int) error {
 		return err
 	}
 	for _, run := range runs[min(keep, len(runs)):] {
-		if run.Active || run.Status == store.Waiting {
+		if run.UnderWay() {
 			continue
 		}
 		if err := e.Store.DeleteRun(run.ID); err != nil {

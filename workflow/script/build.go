@@ -25,14 +25,14 @@ func reservedNames() []string {
 // A builder turns a file's default export into a graph.
 type builder struct {
 	*sandbox
-	roles    []string
+	roles    func() []string
 	problems Problems
 	parts    int
 	// above are the workflows that include the one being built.
 	above []*goja.Object
 }
 
-func evaluate(ctx context.Context, p program, roles []string) (*engine.Graph, Problems) {
+func evaluate(ctx context.Context, p program, roles func() []string) (*engine.Graph, Problems) {
 	b := &builder{sandbox: newSandbox(p), roles: roles}
 	var built *engine.Graph
 	err := b.enter(ctx, nil, nil, func() { built = b.defaultExport() })

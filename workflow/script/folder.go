@@ -29,8 +29,8 @@ type Folder struct {
 	Path, Shown string
 	// Within, if set, is the folder that links may not lead out of.
 	Within string
-	// Roles, if set, are those that its workflows may name.
-	Roles []string
+	// Roles, if set, returns those that its workflows may name, or nil for any.
+	Roles func() []string
 }
 
 // Bundled returns the folder of the workflows that come with osf.
@@ -72,7 +72,7 @@ func (f Folder) load(ctx context.Context, only string) ([]Workflow, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", f.Shown, withoutPath(err))
+		return nil, withoutPath(err)
 	}
 	var workflows []Workflow
 	for _, file := range files {

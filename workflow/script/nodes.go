@@ -60,8 +60,8 @@ func (b *builder) agentNode(f fields) engine.Node {
 	prompt, validate := f.prompt(), f.function("validate")
 	wantsObject := f.oneOf("output", "json", "assistant") == "json"
 	role, model := strings.TrimPrefix(f.text("role"), assets.Prefix), f.text("model")
-	if role != "" && b.roles != nil && !slices.Contains(b.roles, role) {
-		f.report("role", "there is no role %q; %s", role, settings.Suggest(role, b.roles))
+	if role != "" && b.roles != nil && b.roles() != nil && !slices.Contains(b.roles(), role) {
+		f.report("role", "there is no role %q; %s", role, settings.Suggest(role, b.roles()))
 	}
 	return engine.Agent{
 		Origin: f.oneOf("session", "child", "origin") == "origin",

@@ -59,7 +59,7 @@ func (s Source) Graph(ctx context.Context) (*engine.Graph, error) {
 }
 
 // load compiles, runs and checks one file. The source is as much of it as could be read.
-func load(ctx context.Context, entry string, read reader, roles []string) (Source, *engine.Graph, Problems) {
+func load(ctx context.Context, entry string, read reader, roles func() []string) (Source, *engine.Graph, Problems) {
 	program, problems := compile(entry, read)
 	if problems != nil {
 		return program.Source, nil, problems

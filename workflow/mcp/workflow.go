@@ -1,0 +1,152 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"osf/workflow"
+	"osf/workflow/console"
+	"osf/workflow/engine"
+	"osf/workflow/store"
+)
+
+// recentSteps is how many steps a reply names.
+const recentSteps = 20
+
+func (s *Server) workflowTool() tool {
+	return tool{
+		name:        "workflow",
+		description: "Run osf workflow graphs. Use only when the user explicitly asks for a workflow; do ordinary work in this chat. Follow each reply's next.",
+		schema: `{"type":"object","required":["action"],"properties":{
+			"action":{"type":"string","enum":["list","start","status","cancel","submit","answer","graph"]},
+			"name":` + stringSchema + `,
+			"task":` + stringSchema + `,
+			"input":{"type":"string","description":"start: JSON object"},
+			"runId":{"type":"string","description":"Default: the current run"},
+			"question":` + stringSchema + `,
+			"result":{"type":"string","description":"submit: your result for a step handed to you"},
+			"value":{"type":"string","description":"answer: the user's own answer to a checkpoint"}}}`,
+		call: func(ctx context.Context, p *project, input json.RawMessage) (any, bool, error) {
+			call, err := decode[workflowCall](asStrings(input))
+			if err != nil {
+				return nil, false, fmt.Errorf("the input is not valid: %w", err)
+			}
+			reply, err := call.do(ctx, workflow.Service{Site: s.Env.Project(p.dir), Engine: engine.Engine{Store: p.store}})
+			return reply, false, err
+		},
+	}
+}
+
+type workflowCall struct {
+	Action, Name, Task, Input, RunID, Result, Value string
+	Question                                        int64 `json:",string"`
+}
+
+// asStrings forgives the two things models do with text arguments: they send a JSON value in
+// place of its text, and blanks for those they do not use.
+func asStrings(input json.RawMessage) json.RawMessage {
+	var arguments map[string]json.RawMessage
+	if len(input) > maxInputBytes || json.Unmarshal(input, &arguments) != nil {
+		return input
+	}
+	texts := map[string]string{}
+	for name, value := range arguments {
+		if text := engine.Text(value); strings.TrimSpace(text) != "" && string(value) != "null" {
+			texts[name] = text
+		}
+	}
+	encoded, _ := engine.Encode(texts)
+	return encoded
+}
+
+func (c workflowCall) do(ctx context.Context, service workflow.Service) (any, error) {
+	chat := service.Chat(clientName(ctx))
+	var run engine.Run
+	var err error
+	switch c.Action {
+	case "list":
+		listings, err := service.List(ctx)
+		return map[string]any{"workflows": listings}, err
+	case "graph":
+		drawing, err := c.draw(ctx, service)
+		return map[string]string{"graph": drawing, "next": "Show the graph unchanged, in a code block."}, err
+	case "start":
+		run, err = chat.Start(ctx, c.Name, c.Task, c.Input)
+	case "status":
+		run, err = service.Current(c.RunID)
+	case "cancel":
+		run, err = chat.Cancel(ctx, c.RunID)
+	case "answer":
+		run, err = chat.Answer(ctx, c.RunID, c.Question, c.Value)
+	case "submit":
+		if c.Result == "" {
+			return nil, errors.New("submit needs a result")
+		}
+		run, err = chat.Submit(ctx, c.RunID, c.Question, c.Result)
+	default:
+		err = fmt.Errorf("there is no action %q", c.Action)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return describeRun(service, run)
+}
+
+func (c workflowCall) draw(ctx context.Context, service workflow.Service) (string, error) {
+	shape, steps, err := service.Picture(ctx, cmp.Or(c.Name, c.RunID))
+	if err != nil {
+		return "", err
+	}
+	return console.Draw(shape, steps), nil
+}
+
+type runReply struct {
+	RunID    string          `json:"runId"`
+	Name     string          `json:"name"`
+	Status   store.Status    `json:"status"`
+	Exit     string          `json:"exit,omitempty"`
+	Error    string          `json:"error,omitempty"`
+	Steps    []string        `json:"steps,omitempty"`
+	Output   json.RawMessage `json:"output,omitempty"`
+	Question string          `json:"question,omitempty"`
+	Prompt   string          `json:"prompt,omitempty"`
+	Next     string          `json:"next"`
+}
+
+func describeRun(service workflow.Service, run engine.Run) (runReply, error) {
+	reply := runReply{RunID: run.ID, Name: run.Name, Status: run.Status, Exit: run.Exit, Error: run.Error, Output: run.Output, Next: nextInChat(run)}
+	if len(run.Questions) > 0 {
+		reply.Prompt = run.Questions[0].Prompt
+	}
+	if len(run.Questions) > 1 {
+		reply.Question = strconv.FormatInt(run.Questions[0].ID, 10)
+		reply.Next += " Pass question too."
+	}
+	steps, err := service.Engine.Steps(run, recentSteps)
+	for _, step := range steps {
+		reply.Steps = append(reply.Steps, strings.TrimSpace(fmt.Sprintf("%s: %s %s", step.Path, step.Status, console.Note(step))))
+	}
+	return reply, err
+}
+
+func nextInChat(run engine.Run) string {
+	switch {
+	case run.Status == store.Failed:
+		return "Tell the user the error. In a terminal they can continue with: " + console.HowToResume(run)
+	case run.Status.Final():
+		return "Tell the user how it ended."
+	case len(run.Questions) == 0:
+		return "It goes on in the background. Tell the user, and end your turn without polling. They can ask with /workflow status, " +
+			"or follow it in a terminal with: osf workflow watch " + run.ID
+	case run.Questions[0].Kind == store.Handover:
+		return "This step is yours: do what prompt says, then call submit with runId and your result."
+	case run.Questions[0].Kind == store.Checkpoint:
+		return "Show the user prompt and end your turn. When they reply, call answer with runId and their words as value. Never answer for them."
+	}
+	return "An agent asks for the permission in prompt. Only the user can answer, in a terminal. " + console.HowToAnswer(run, run.Questions[0])
+}
