@@ -45,7 +45,9 @@ func State(run engine.Run) string {
 }
 
 // Task returns the task that a run was given, clipped to a width.
-func Task(run engine.Run, width int) string { return Clip(gjson.GetBytes(run.Input, "task").Str, width) }
+func Task(run engine.Run, width int) string {
+	return Clip(gjson.GetBytes(run.Input, "task").Str, width)
+}
 
 // Note returns what there is to say after a step's name: its choice, and its time.
 func Note(step store.Step) string {
