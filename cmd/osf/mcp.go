@@ -16,10 +16,10 @@ func (a *app) mcpCommand() *cobra.Command {
 		Example: "  osf mcp --dir ~/src/app",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			server := mcp.Server{Version: version, Project: a.workDir, Ask: ask}
+			server := mcp.Server{Version: version, Env: a.env, Project: a.workDir, Ask: ask}
 			return server.Serve(cmd.Context(), &sdk.IOTransport{Reader: a.stdin, Writer: a.stdout})
 		},
 	}
-	cmd.Flags().BoolVar(&ask, "ask", false, "ask for plan approval through MCP elicitation, in place of the harness's permission prompt")
+	cmd.Flags().BoolVar(&ask, "ask", false, "ask for approvals through MCP elicitation, in place of the harness's permission prompt")
 	return cmd
 }

@@ -69,6 +69,7 @@ func flowTools() []tool {
 		description: "Ask the user to approve the plan and let osf run its commands. The plan is then fixed.",
 		schema:      `{"type":"object","required":["commands"],"properties":{"commands":{"type":"string","description":"session.approvalCommands, unchanged"}}}`,
 		question:    approvalQuestion,
+		fallback:    "osf flow approve",
 		call:        flowCall[flow.Approve],
 	}, {
 		name:        "flow_run_start",

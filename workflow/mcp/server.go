@@ -16,6 +16,7 @@ import (
 // Server is `osf mcp`.
 type Server struct {
 	Version string
+	Env     harnesses.Env
 	// Project returns the project's folder. Only a call needs it: a global install starts the
 	// server wherever the harness runs, and that must not show as a broken server.
 	Project func() (string, error)
@@ -31,6 +32,8 @@ type Server struct {
 type project struct {
 	dir   string
 	store *store.Store
+	// client is the name that the caller gives itself.
+	client string
 }
 
 // tool is one entry of tools/list, with its handler.
@@ -41,14 +44,16 @@ type tool struct {
 	readOnly bool
 	// harmless marks a tool that changes only osf's records. Codex does not ask before those.
 	harmless bool
-	// question is set for a tool whose every call is a person's decision, and words it.
+	// question is set for a tool whose calls can be a person's decision. It words that, or returns "".
 	question func(input json.RawMessage) string
+	// fallback is the command by which the user decides the same in a terminal.
+	fallback string
 	// call returns a reply to be sent as JSON, and whether it is a refusal. Read input with [decode].
 	call func(ctx context.Context, p *project, input json.RawMessage) (reply any, refused bool, err error)
 }
 
 func (s *Server) tools() []tool {
-	return flowTools()
+	return append(flowTools(), s.workflowTool())
 }
 
 // Serve answers requests until the client leaves or ctx ends.
@@ -90,7 +95,10 @@ func (s *Server) handler(t tool) sdk.ToolHandler {
 		if err != nil {
 			return failure(err)
 		}
-		reply, refused, err := t.call(ctx, p, request.Params.Arguments)
+		if client := request.ClientInfo(); client != nil {
+			p.client = client.Name
+		}
+		reply, refused, err := t.call(ctx, &p, request.Params.Arguments)
 		if err != nil {
 			return failure(err)
 		}
@@ -112,21 +120,21 @@ func result(reply any, refused bool) (*sdk.CallToolResult, error) {
 	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: strings.TrimSpace(text.String())}}, IsError: refused}, nil
 }
 
-func (s *Server) open() (*project, error) {
+func (s *Server) open() (project, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.project == nil {
 		dir, err := s.Project()
 		if err != nil {
-			return nil, err
+			return project{}, err
 		}
 		st, err := store.New(dir)
 		if err != nil {
-			return nil, err
+			return project{}, err
 		}
-		s.project = &project{dir, st}
+		s.project = &project{dir: dir, store: st}
 	}
-	return s.project, nil
+	return *s.project, nil
 }
 
 func (s *Server) close() {

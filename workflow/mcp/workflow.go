@@ -31,12 +31,14 @@ func (s *Server) workflowTool() tool {
 			"question":` + stringSchema + `,
 			"result":{"type":"string","description":"submit: your result for a step handed to you"},
 			"value":{"type":"string","description":"answer: the user's own answer to a checkpoint"}}}`,
+		question: workflowQuestion,
+		fallback: "osf workflow",
 		call: func(ctx context.Context, p *project, input json.RawMessage) (any, bool, error) {
 			call, err := decode[workflowCall](asStrings(input))
 			if err != nil {
 				return nil, false, fmt.Errorf("the input is not valid: %w", err)
 			}
-			reply, err := call.do(ctx, workflow.Service{Site: s.Env.Project(p.dir), Engine: engine.Engine{Store: p.store}})
+			reply, err := call.do(ctx, workflow.Service{Site: s.Env.Project(p.dir), Engine: engine.Engine{Store: p.store}}, p.client)
 			return reply, false, err
 		},
 	}
@@ -45,6 +47,17 @@ func (s *Server) workflowTool() tool {
 type workflowCall struct {
 	Action, Name, Task, Input, RunID, Result, Value string
 	Question                                        int64 `json:",string"`
+}
+
+// workflowQuestion words the calls that are the user's to decide. One that cannot be read is refused later.
+func workflowQuestion(input json.RawMessage) string {
+	switch c, _ := decode[workflowCall](asStrings(input)); c.Action {
+	case "start":
+		return fmt.Sprintf("Start the workflow %q? Its agents will work in this project without you.\n\nTask: %q\nInput: %q", c.Name, c.Task, c.Input)
+	case "answer":
+		return fmt.Sprintf("Give this as your answer to the checkpoint of run %q?\n\n%q", cmp.Or(c.RunID, "current"), c.Value)
+	}
+	return ""
 }
 
 // asStrings forgives the two things models do with text arguments: they send a JSON value in
@@ -64,8 +77,8 @@ func asStrings(input json.RawMessage) json.RawMessage {
 	return encoded
 }
 
-func (c workflowCall) do(ctx context.Context, service workflow.Service) (any, error) {
-	chat := service.Chat(clientName(ctx))
+func (c workflowCall) do(ctx context.Context, service workflow.Service, client string) (any, error) {
+	chat := service.Chat(client)
 	var run engine.Run
 	var err error
 	switch c.Action {

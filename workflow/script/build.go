@@ -1,15 +1,11 @@
 package script
 
 import (
-	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/dop251/goja"
-	"github.com/dop251/goja/parser"
 
 	"osf/workflow/engine"
 )
@@ -32,37 +28,12 @@ type builder struct {
 	above []*goja.Object
 }
 
-func evaluate(ctx context.Context, p program, roles func() []string) (*engine.Graph, Problems) {
-	b := &builder{sandbox: newSandbox(p), roles: roles}
-	var built *engine.Graph
-	err := b.enter(ctx, nil, nil, func() { built = b.defaultExport() })
-	if problem, failed := errors.AsType[Problem](err); failed {
-		return nil, Problems{problem}
-	}
-	if b.problems == nil {
-		return built, nil
-	}
-	slices.SortFunc(b.problems, func(a, b Problem) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Message, b.Message))
-	})
-	return nil, slices.Compact(b.problems)
-}
-
-func (b *builder) defaultExport() *engine.Graph {
-	tree, err := goja.Parse(scriptName, b.code, parser.WithDisableSourceMaps)
-	if err != nil {
-		panic(refusal(err.Error()))
-	}
-	compiled, err := goja.CompileAST(tree, true)
-	if err != nil {
-		panic(refusal(err.Error()))
-	}
-	must(b.vm.RunProgram(compiled))
-	exports, ok := b.vm.Get(exportsName).(*goja.Object)
-	if !ok || exports.Get("default") == nil {
+func (b *builder) defaultExport(exports goja.Value) *engine.Graph {
+	value := exports.ToObject(b.vm).Get("default")
+	if value == nil {
 		panic(refusal(`it has no default export; end it with "export default defineWorkflow({ ... })"`))
 	}
-	return b.workflow(fields{builder: b}, exports.Get("default"), "the default export")
+	return b.workflow(fields{builder: b}, value, "the default export")
 }
 
 func (b *builder) addPart() {

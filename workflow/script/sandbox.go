@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"net/url"
 	"reflect"
 	"runtime/metrics"
 	"slices"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/parser"
-	"github.com/go-sourcemap/sourcemap"
 
 	"osf/workflow/agent"
 	"osf/workflow/engine"
@@ -30,17 +28,16 @@ const (
 )
 
 const (
-	scriptName    = "workflow.js"
 	checkInterval = 10 * time.Millisecond
 	// stopGrace is how long a script gets to notice an interrupt. A built-in function never does.
 	stopGrace = time.Second
 )
 
-// A sandbox runs the code of one program, one call at a time. The interpreter has only the
+// A sandbox runs the code of one workflow, one call at a time. The interpreter has only the
 // language's own objects; console is the one that is added.
 type sandbox struct {
-	program
-	positions func() (*sourcemap.Consumer, error)
+	Source
+	lines map[string]lineMap
 
 	mu               sync.Mutex
 	vm               *goja.Runtime
@@ -52,9 +49,8 @@ type sandbox struct {
 	lost error
 }
 
-func newSandbox(p program) *sandbox {
-	b := &sandbox{program: p, vm: goja.New()}
-	b.positions = sync.OnceValues(func() (*sourcemap.Consumer, error) { return sourcemap.Parse("", p.sourceMap) })
+func newSandbox(source Source) *sandbox {
+	b := &sandbox{Source: source, lines: map[string]lineMap{}, vm: goja.New()}
 	b.vm.SetMaxCallStackSize(callDepth)
 	// Code given to eval could otherwise name a file as its source map.
 	b.vm.SetParserOptions(parser.WithDisableSourceMaps)
@@ -172,7 +168,9 @@ func (b *sandbox) explain(cause any, site goja.Value) (problem Problem) {
 	case *goja.StackOverflowError:
 		problem.Message, stack = fmt.Sprintf("calls nest more than %d deep", callDepth), cause.Stack()
 	case *goja.Exception:
-		problem.Message, stack = strings.TrimPrefix(cause.Value().String(), "Error: "), cause.Stack()
+		problem.Message, stack = strings.TrimPrefix(strings.TrimPrefix(cause.Value().String(), "GoError: "), "Error: "), cause.Stack()
+	case Problem:
+		return cause
 	default:
 		problem.Message = fmt.Sprint(cause)
 	}
@@ -194,18 +192,15 @@ func (b *sandbox) place(site goja.Value) (file string, line int) {
 
 // innermost returns the first position of a stack that lies in the source.
 func (b *sandbox) innermost(stack []goja.StackFrame) (file string, line int, ok bool) {
-	positions, err := b.positions()
-	if err != nil {
-		return "", 0, false
-	}
 	for _, frame := range stack {
 		at := frame.Position()
-		source, _, line, _, ok := positions.Source(at.Line, at.Column-1)
-		if unescaped, err := url.PathUnescape(source); err == nil && b.Files[withoutNamespace(source)] == "" {
-			source = unescaped
+		if b.lines[at.Filename] == nil {
+			continue
 		}
-		if file := withoutNamespace(source); ok && at.Filename == scriptName && b.Files[file] != "" {
-			return file, line, true
+		if lines, err := b.lines[at.Filename](); err == nil {
+			if _, _, line, _, ok := lines.Source(at.Line, at.Column-1); ok {
+				return at.Filename, line, true
+			}
 		}
 	}
 	return "", 0, false

@@ -3,10 +3,16 @@
 package script
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
+
+	"github.com/dop251/goja"
 
 	"osf/workflow/engine"
 )
@@ -58,12 +64,30 @@ func (s Source) Graph(ctx context.Context) (*engine.Graph, error) {
 	return graph, nil
 }
 
-// load compiles, runs and checks one file. The source is as much of it as could be read.
+// load runs and checks one file. If that has problems, the source holds at most the file itself.
 func load(ctx context.Context, entry string, read reader, roles func() []string) (Source, *engine.Graph, Problems) {
-	program, problems := compile(entry, read)
-	if problems != nil {
-		return program.Source, nil, problems
+	box := newSandbox(Source{Entry: entry, Files: map[string]string{}})
+	files := &importer{sandbox: box, read: read, modules: map[string]*goja.Object{}}
+	err := files.add(entry)
+	alone := Source{Entry: entry, Files: maps.Clone(box.Files)}
+	if err != nil {
+		return alone, nil, Problems{{File: entry, Message: err.Error()}}
 	}
-	graph, problems := evaluate(ctx, program, roles)
-	return program.Source, graph, problems
+	b := &builder{sandbox: box, roles: roles}
+	var graph *engine.Graph
+	err = box.enter(ctx, nil, nil, func() {
+		exports := files.exports(entry)
+		files.read = nil
+		graph = b.defaultExport(exports)
+	})
+	if problem, failed := errors.AsType[Problem](err); failed {
+		return alone, nil, Problems{problem}
+	}
+	if b.problems != nil {
+		slices.SortFunc(b.problems, func(a, b Problem) int {
+			return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Message, b.Message))
+		})
+		return alone, nil, slices.Compact(b.problems)
+	}
+	return box.Source, graph, nil
 }

@@ -114,7 +114,7 @@ export default defineWorkflow({
 		{"\n\nlet x = = 1", `load: flows/w.workflow.ts:3: Unexpected "="`},
 		{"export const x = 1", "load: flows/w.workflow.ts: it has no default export"},
 		{"export default 1", "the default export must be an object, not 1"},
-		{`import { agnet } from "osf/dsl"; agnet()`, `w.workflow.ts:1: No matching export in "osf/dsl" for import "agnet"`},
+		{`import { agnet } from "osf/dsl"; agnet()`, `w.workflow.ts:1: osf/dsl has no "agnet"`},
 		{"type T = 1\n\nthrow new Error('early')", "load: flows/w.workflow.ts:3: early"},
 		{withNode("compute({ run: () => 1 }),\na: compute({ run: () => 2 })"), `:4: Duplicate key "a"`},
 		{withNode(`{ run() {} }`), `:3: node "a" must be made by compute`},
@@ -153,6 +153,7 @@ func TestCodeReachesNothingOutside(t *testing.T) {
 		t.Errorf("these exist: %s", got)
 	}
 	for text, want := range map[string]string{
+		"\n\nimport fs from 'fs'\nfs.rm()":                         `load: flows/w.workflow.ts:3: cannot import "fs": a workflow runs without Node`,
 		`import fs from "node:fs"; export default fs`:              "a workflow runs without Node",
 		`import x from "/tmp/x.js"; export default x`:              "a workflow runs without Node",
 		`import x from "data:text/javascript,1"; export default x`: "a workflow runs without Node",
@@ -162,9 +163,9 @@ func TestCodeReachesNothingOutside(t *testing.T) {
 		`import x from "./.env" with { type: "text" }; x()`:        "cannot import",
 		computing(`() => require("child_process")`):                "a workflow runs without Node",
 		computing(`() => import("node:fs")`):                       "a workflow runs without Node",
-		computing(`({ input }) => require(input.task)`):            "Dynamic require",
-		computing(`({ input }) => import(input.task)`):             "Dynamic require",
-		computing("({ input }) => import(`./${input.task}.js`)"):   "load: ",
+		computing(`({ input }) => require("./" + input.task)`):     "already running",
+		computing(`({ input }) => import(input.task)`):             "a workflow runs without Node",
+		computing("({ input }) => import(`./${input.task}.js`)"):   "already running",
 	} {
 		if got := outcomeOf(t, text); !strings.Contains(got, want) {
 			t.Errorf("got %s\nwant %s\nfrom %s", got, want, text)
@@ -200,7 +201,6 @@ func TestLimits(t *testing.T) {
 			export default w`,
 	} {
 		t.Run(want, func(t *testing.T) {
-			t.Parallel()
 			if got := outcomeOf(t, text); !strings.Contains(got, want) {
 				t.Errorf("got %s", got)
 			}
