@@ -2,8 +2,10 @@ package script
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dop251/goja"
 
@@ -139,8 +141,13 @@ func gist(fn goja.Value) string {
 	if strings.Contains(body, "\n") {
 		return ""
 	}
-	return body
+	return importedName().ReplaceAllString(body, "$1$2")
 }
+
+// importedName matches what the compiler makes of a name that was imported.
+var importedName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\(0, import_\w+\.(\w+)\)|\bimport_\w+\.(\w+)`)
+})
 
 // splitFrom reads "node.choice". Both may hold dots themselves, so the longest node id wins.
 func splitFrom(g *engine.Graph, from string) (node, choice string) {
