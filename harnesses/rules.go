@@ -24,6 +24,8 @@ type Edition struct {
 	Instructions Instructions
 	Servers      ServerRules
 	DefaultAgent DefaultAgentRules
+	// Replaces is a key whose text in a higher layer silently takes the place of a lower layer's.
+	Replaces string
 	// Steps lists what the user must still do before the project loads.
 	Steps func(v View, project []Definition) []Step
 
@@ -69,6 +71,15 @@ func (v View) upward(inGit bool) []string {
 	}
 	slices.Reverse(dirs)
 	return dirs
+}
+
+// listed returns the texts of the lists at key, in all of files.
+func (v View) listed(files []string, key ...string) []string {
+	var all []string
+	for _, file := range files {
+		all = append(all, texts(v.Value(file, key...))...)
+	}
+	return all
 }
 
 // roots returns the home folder, and then the project's folders within its repository.
@@ -187,8 +198,6 @@ type FolderRules struct {
 	NoCopies bool
 	// Namespaces is whether a skill may be called "group:name", to serve as a command.
 	Namespaces bool
-	// NeedsDescription is whether a skill without one is loaded, but never offered to the model.
-	NeedsDescription bool
 }
 
 // Repair is how far a harness goes to read frontmatter that is not valid YAML.
@@ -230,6 +239,8 @@ type DefaultAgentRules struct {
 	Key string
 	// BuiltIn are the agents it can name without a definition.
 	BuiltIn Words
+	// HasModes is whether "mode: subagent" keeps an agent from being the main one.
+	HasModes bool
 	// Unusable follows from a name that is unknown, or belongs to a subagent.
 	Unusable *Effect
 }
@@ -242,6 +253,8 @@ type ServerRules struct {
 	// Merges is whether entries of one name are combined key by key, and Whole the shape of the result.
 	Merges bool
 	Whole  *Shape
+	// Off lists the servers that are switched off outside their entries.
+	Off func(View) []string
 	// Inherits are the only variables that a server gets from the harness. None means all.
 	Inherits Words
 }

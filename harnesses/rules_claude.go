@@ -35,29 +35,34 @@ var claudeRules = Rules{{
 		Limit:   func(View) int { return 40_000 },
 		Past:    &Effect{Nuisance, "warn at every start that it costs performance"},
 	},
-	Servers:      ServerRules{Environment: "env", Headers: "headers", References: DollarBraces},
-	DefaultAgent: DefaultAgentRules{"agent", "claude general-purpose Explore Plan statusline-setup", &Effect{Loss, "start with its default agent"}},
+	Servers: ServerRules{Environment: "env", Headers: "headers", References: DollarBraces,
+		Off: func(v View) []string { return claudeAnswers(v, "disabledMcpjsonServers", "disabledMcpServers") }},
+	DefaultAgent: DefaultAgentRules{"agent", "claude general-purpose Explore Plan statusline-setup", false, &Effect{Loss, "start with its default agent"}},
 	Steps:        claudeSteps,
 	List:         listClaude,
 }}
 
 func claudeState(v View) string { return filepath.Join(v.Dir("CLAUDE_CONFIG_DIR"), ".claude.json") }
 
-func claudeSteps(v View, project []Definition) []Step {
-	state := func(dir, key string) gjson.Result {
-		return v.Value(claudeState(v), "projects", filepath.ToSlash(dir), key)
+// claudeAnswers returns the values of keys in the settings, and in the harness's own record of the project.
+func claudeAnswers(v View, keys ...string) (answers []string) {
+	for _, key := range keys {
+		answers = slices.Concat(answers, v.listed(paths(v.own(), "settings.json", "settings.local.json"), key),
+			v.listed([]string{claudeState(v)}, "projects", filepath.ToSlash(v.Root), key))
 	}
-	if !slices.ContainsFunc(v.upward(false), func(dir string) bool { return state(dir, "hasTrustDialogAccepted").Bool() }) {
+	return answers
+}
+
+func claudeSteps(v View, project []Definition) []Step {
+	trusted := func(dir string) bool {
+		return v.Value(claudeState(v), "projects", filepath.ToSlash(dir), "hasTrustDialogAccepted").Bool()
+	}
+	if !slices.ContainsFunc(v.upward(false), trusted) {
 		return []Step{{Undone: "this folder is not trusted yet", Until: &Effect{Nuisance, "ask before it opens the project"},
 			Do: "start claude here, then trust the folder and its MCP servers"}}
 	}
-	all, answered := false, []string{}
-	for _, file := range paths(v.own(), "settings.json", "settings.local.json") {
-		all = all || v.Value(file, "enableAllProjectMcpServers").Bool()
-		for _, key := range []string{"enabledMcpjsonServers", "disabledMcpjsonServers"} {
-			answered = slices.Concat(answered, texts(v.Value(file, key)), texts(state(v.Root, key)))
-		}
-	}
+	all := slices.Contains(claudeAnswers(v, "enableAllProjectMcpServers"), "true")
+	answered := claudeAnswers(v, "enabledMcpjsonServers", "disabledMcpjsonServers")
 	waits := func(d Definition) bool { return d.Category == MCPServers && !slices.Contains(answered, d.Name) }
 	if all || !slices.ContainsFunc(project, waits) {
 		return nil

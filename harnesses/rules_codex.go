@@ -40,7 +40,8 @@ var codexRules = Rules{{
 		return []Step{{Undone: "this folder is not trusted yet", Until: &Effect{Nuisance, "ignore the project's config and agents"},
 			Do: "start codex here and trust the folder", Hides: true}}
 	},
-	List: listCodex,
+	Replaces: "developer_instructions",
+	List:     listCodex,
 }}
 
 func codexUserConfig(v View) string { return filepath.Join(v.UserDir, "config.toml") }

@@ -19,14 +19,19 @@ var geminiRules = Rules{{
 			geminiSkills.at(paths(v.own(), "skills", "../.agents/skills")...), geminiSettings.at(paths(v.own(), "settings.json")...))
 	},
 	Instructions: Instructions{Imports: true, Files: func(v View) []string {
-		names := []string{"GEMINI.md"}
-		for _, file := range paths(v.own(), "settings.json") {
-			names = append(names, texts(v.Value(file, "context", "fileName"))...)
-		}
+		names := append(v.listed(paths(v.own(), "settings.json"), "context", "fileName"), "GEMINI.md")
 		return paths(append([]string{v.UserDir}, v.upward(true)...), names...)
 	}},
-	Servers: ServerRules{Environment: "env", Headers: "headers", References: DollarBraces | Dollar},
-	Steps:   geminiSteps,
+	Servers: ServerRules{Environment: "env", Headers: "headers", References: DollarBraces | Dollar, Off: func(v View) []string {
+		off := v.listed(paths(v.own(), "settings.json"), "mcp", "excluded")
+		for name, state := range v.Value(filepath.Join(v.UserDir, "mcp-server-enablement.json")).Map() {
+			if state.Get("enabled").Type == gjson.False {
+				off = append(off, name)
+			}
+		}
+		return off
+	}},
+	Steps: geminiSteps,
 	List: func(ctx context.Context, p Probe) (Loaded, error) {
 		skills, err := p.output(ctx, "skills", "list")
 		names := between(skills, "", " [")
@@ -119,7 +124,8 @@ var (
 			invoke_agent read_mcp_resource list_mcp_resources tracker_create_task tracker_update_task tracker_get_task tracker_list_tasks
 			tracker_add_dependency tracker_visualize`}}},
 	}}
-	geminiCommands = &FolderRules{Category: Commands, Extension: ".toml", Separator: ":", Unparsable: skips, Invalid: skips, Twice: listsBoth,
+	geminiCommands = &FolderRules{Category: Commands, Extension: ".toml", Separator: ":", Unparsable: skips, Invalid: skips,
+		NoCopies: true, Twice: &Effect{Nuisance, "offer them only as /workspace.NAME and /user.NAME"},
 		Shape: &Shape{Required: "prompt", Unknown: tolerates, Keys: []Key{{"prompt description", textValue}}}}
 	geminiSkills = &FolderRules{Category: Skills, Flat: true, Named: true, Repair: SplitLines, Unparsable: skips, Invalid: skips,
 		Twice: usesProjects, Shape: &Shape{Required: "name description"}}

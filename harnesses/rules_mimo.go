@@ -12,7 +12,7 @@ var mimoRules = Rules{{
 	},
 	Instructions: Instructions{Files: func(v View) []string { return opencodeInstructions(v, "mimocode", "CLAUDE.md") }},
 	Servers:      opencodeServers,
-	DefaultAgent: DefaultAgentRules{"default_agent", "build plan compose orchestrator", failsPrompts},
+	DefaultAgent: DefaultAgentRules{"default_agent", "build plan compose orchestrator", true, failsPrompts},
 	List:         listOpencode1,
 }}
 

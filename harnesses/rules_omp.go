@@ -22,8 +22,9 @@ var ompRules = Rules{{
 		return slices.Concat(firstOf(v.upward(true), ".omp/AGENTS.md", "AGENTS.md", "CLAUDE.md"),
 			paths(v.own()[:1], "AGENTS.md"), paths(v.own(), "APPEND_SYSTEM.md", "RULES.md", "rules/osf*.md"))
 	}},
-	Servers: ServerRules{Environment: "env", Headers: "headers", References: DollarBraces},
-	List:    listOmp,
+	Servers: ServerRules{Environment: "env", Headers: "headers", References: DollarBraces,
+		Off: func(v View) []string { return v.listed(paths(v.own(), "mcp.json"), "disabledServers") }},
+	List: listOmp,
 }}
 
 func listOmp(ctx context.Context, p Probe) (Loaded, error) {

@@ -17,7 +17,7 @@ var opencodeRules = Rules{{
 	},
 	Instructions: Instructions{Files: func(v View) []string { return opencodeInstructions(v, "opencode", "CLAUDE.md") }},
 	Servers:      opencodeServers,
-	DefaultAgent: DefaultAgentRules{"default_agent", "build plan", failsPrompts},
+	DefaultAgent: DefaultAgentRules{"default_agent", "build plan", true, failsPrompts},
 	List:         listOpencode1,
 }, {
 	Version: "2",
@@ -40,7 +40,7 @@ var opencodeRules = Rules{{
 	},
 	Instructions: Instructions{Files: func(v View) []string { return opencodeInstructions(v, "opencode") }},
 	Servers:      opencodeServers,
-	DefaultAgent: DefaultAgentRules{"default_agent", "build plan", &Effect{Loss, "start with the build agent"}},
+	DefaultAgent: DefaultAgentRules{"default_agent", "build plan", true, &Effect{Loss, "start with the build agent"}},
 	List:         listOpencode2,
 	Private:      []string{"--standalone"},
 }}
@@ -70,10 +70,8 @@ func opencodeFolder(dir, name string, config *ConfigRules, agents, commands, ski
 
 func opencodeInstructions(v View, name string, fallbacks ...string) []string {
 	files := firstOf(append([]string{v.UserDir}, v.upward(true)...), append([]string{"AGENTS.md"}, fallbacks...)...)
-	for _, config := range paths(append(v.own(), v.upward(true)...), name+".json", name+".jsonc") {
-		for _, listed := range texts(v.Value(config, "instructions")) {
-			files = append(files, v.Resolve(listed))
-		}
+	for _, listed := range v.listed(paths(append(v.own(), v.upward(true)...), name+".json", name+".jsonc"), "instructions") {
+		files = append(files, v.Resolve(listed))
 	}
 	return files
 }
@@ -150,9 +148,9 @@ var (
 		Unparsable: dropsFields, Invalid: stops, Twice: usesProjects, Shape: opencodeCommandFields}
 	opencode2Commands = &FolderRules{Category: Commands, Extension: ".md", Repair: QuoteColons,
 		Unparsable: skips, Invalid: skips, Twice: usesProjects, Shape: opencodeCommandFields}
-	opencode1Skills = &FolderRules{Category: Skills, Named: true, Repair: QuoteColons, Unparsable: skips, Invalid: skips, NeedsDescription: true,
+	opencode1Skills = &FolderRules{Category: Skills, Named: true, Repair: QuoteColons, Unparsable: skips, Invalid: skips,
 		Twice: &Effect{Nuisance, "pick either, anew at each start"}, Shape: &Shape{Required: "name", Keys: []Key{{"name description", textValue}}}}
-	opencode2Skills = &FolderRules{Category: Skills, Repair: QuoteColons, Unparsable: skips, Invalid: skips, NeedsDescription: true,
+	opencode2Skills = &FolderRules{Category: Skills, Repair: QuoteColons, Unparsable: skips, Invalid: skips,
 		Twice: usesProjects, Shape: &Shape{Keys: []Key{{"name description", textValue}}}}
 	mergesFields = &Effect{Nuisance, "merge them, field by field"}
 )

@@ -1,6 +1,9 @@
 package validate
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Severity tells a fault from advice.
 type Severity string
@@ -12,10 +15,46 @@ const (
 	Warning Severity = "warning"
 )
 
+// Code names a kind of finding. Scripts rely on codes, so none is ever renamed.
+type Code string
+
+// The codes, which docs/validate.md explains.
+const (
+	Unreadable        Code = "unreadable"
+	ConfigSyntax      Code = "config-syntax"
+	FrontmatterSyntax Code = "frontmatter-syntax"
+	UnknownKey        Code = "unknown-key"
+	MisplacedKey      Code = "misplaced-key"
+	MissingKey        Code = "missing-key"
+	RepeatedKey       Code = "repeated-key"
+	InvalidValue      Code = "invalid-value"
+	BadReference      Code = "bad-reference"
+	DefaultAgent      Code = "default-agent"
+	RuleCancelled     Code = "rule-cancelled"
+	MisplacedFile     Code = "misplaced-file"
+	SkillSpec         Code = "skill-spec"
+	DeadLink          Code = "dead-link"
+	Duplicate         Code = "duplicate"
+	LongInstructions  Code = "long-instructions"
+	CommandMissing    Code = "mcp-command-missing"
+	VariableUnset     Code = "variable-unset"
+	VariableSyntax    Code = "variable-syntax"
+	LiteralSecret     Code = "literal-secret"
+	Settings          Code = "settings"
+	ModelOverridden   Code = "model-overridden"
+	Prerequisite      Code = "prerequisite"
+	StepRemaining     Code = "step-remaining"
+	Workflow          Code = "workflow"
+	HarnessFailed     Code = "harness-failed"
+	NotLoaded         Code = "not-loaded"
+	ModelUnknown      Code = "model-unknown"
+	Handshake         Code = "mcp-handshake"
+)
+
 // Finding is one thing that is wrong, its consequence and its remedy.
 type Finding struct {
 	Severity Severity `json:"severity"`
-	Code     string   `json:"code"`
+	Code     Code     `json:"code"`
 	// Path is the file as people write it. Line is 0 when no line is at fault.
 	Path    string `json:"path"`
 	Line    int    `json:"line"`
@@ -29,12 +68,36 @@ type Finding struct {
 	Fatal bool `json:"-"`
 }
 
-// Report is the result of a check.
+// Context is the text that a harness adds to every request, in bytes.
+type Context struct {
+	Harness string `json:"harness"`
+	Title   string `json:"-"`
+	// Skills counts their names and descriptions.
+	Skills       int `json:"skills"`
+	Instructions int `json:"instructions"`
+}
+
+// Report is the result of a check. Errors come first, and each severity is in file order.
 type Report struct {
 	Findings []Finding `json:"findings"`
+	Context  []Context `json:"context"`
+}
+
+// Add puts findings in their places.
+func (r *Report) Add(findings ...Finding) {
+	r.Findings = append(r.Findings, findings...)
+	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
+	})
 }
 
 // Count returns the number of findings of a severity.
 func (r Report) Count(severity Severity) int {
-	return len(slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return f.Severity != severity }))
+	n := 0
+	for _, f := range r.Findings {
+		if f.Severity == severity {
+			n++
+		}
+	}
+	return n
 }
