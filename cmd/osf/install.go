@@ -59,6 +59,9 @@ entries and your edits always stay.`,
 }
 
 func (a *app) install(ctx context.Context, o installOptions) error {
+	if a.wantsWizard(o) {
+		return a.runWizard(ctx, o)
+	}
 	site, err := a.site()
 	if err != nil {
 		return err
