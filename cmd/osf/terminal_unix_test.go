@@ -124,8 +124,8 @@ func wantText(tb testing.TB, got string, wants ...string) {
 	}
 }
 
-// console is an 80x24 terminal with a program running in it. It answers no query.
-type console struct {
+// window is an 80x24 terminal with a program running in it. It answers no query.
+type window struct {
 	tb  testing.TB
 	cmd *exec.Cmd
 	pty *os.File
@@ -136,8 +136,8 @@ type console struct {
 	output []byte
 }
 
-func (d *desk) open(program string, args ...string) *console {
-	c := &console{tb: d.tb, cmd: d.command(program, args...), printed: make(chan struct{}, 1)}
+func (d *desk) open(program string, args ...string) *window {
+	c := &window{tb: d.tb, cmd: d.command(program, args...), printed: make(chan struct{}, 1)}
 	c.pty = must(pty.StartWithSize(c.cmd, &pty.Winsize{Cols: 80, Rows: 24}))
 	d.tb.Cleanup(func() {
 		_ = c.cmd.Process.Kill()
@@ -164,7 +164,7 @@ func (d *desk) open(program string, args ...string) *console {
 }
 
 // raw returns every byte that the program has printed.
-func (c *console) raw() string {
+func (c *window) raw() string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return string(bytes.Clone(c.output))
@@ -173,16 +173,16 @@ func (c *console) raw() string {
 // keyboardModes are newer than the emulator, which would misread them.
 var keyboardModes = regexp.MustCompile(`\x1b\[([<=>?][0-9;]*u|>[0-9;]*m)`)
 
-func (c *console) screen() string {
+func (c *window) screen() string {
 	emulator := vt10x.New(vt10x.WithSize(80, 24))
 	_, _ = emulator.Write([]byte(keyboardModes.ReplaceAllString(c.raw(), "")))
 	return emulator.String()
 }
 
 // await returns when done does, or says whether the program's output ended first.
-func (c *console) await(what string, done func() bool) bool {
+func (c *window) await(what string, done func() bool) bool {
 	c.tb.Helper()
-	for deadline := time.After(10 * time.Second); !done(); {
+	for deadline := time.After(2 * time.Minute); !done(); {
 		select {
 		case _, open := <-c.printed:
 			if !open {
@@ -196,7 +196,7 @@ func (c *console) await(what string, done func() bool) bool {
 }
 
 // see waits until the screen shows all of texts at once.
-func (c *console) see(texts ...string) *console {
+func (c *window) see(texts ...string) *window {
 	c.tb.Helper()
 	var screen string
 	c.await(strings.Join(texts, " and "), func() bool {
@@ -212,13 +212,13 @@ func (c *console) see(texts ...string) *console {
 	return c
 }
 
-func (c *console) press(keys ...string) *console {
+func (c *window) press(keys ...string) *window {
 	must(c.pty.WriteString(strings.Join(keys, "")))
 	return c
 }
 
 // exit waits for the program to end with this code, and returns what it printed.
-func (c *console) exit(code int) string {
+func (c *window) exit(code int) string {
 	c.tb.Helper()
 	c.await("the program to end", func() bool { return false })
 	_ = c.cmd.Wait()

@@ -40,7 +40,7 @@ seq 300 | sed 's|^|acme/model-|'`)
 func down(n int) string { return strings.Repeat(keyDown, n) }
 
 // accept presses Enter on each of these screens.
-func (c *console) accept(titles ...string) *console {
+func (c *window) accept(titles ...string) *window {
 	c.tb.Helper()
 	for _, title := range titles {
 		c.see(title, footer).press(keyEnter)
@@ -153,14 +153,14 @@ func TestWizardCancels(t *testing.T) {
 	for _, test := range []struct {
 		name   string
 		screen int
-		leave  func(*console)
+		leave  func(*window)
 	}{
-		{"Esc at the start", 0, func(c *console) { c.press(keyEsc) }},
-		{"Ctrl-C", 2, func(c *console) { c.press(keyCtrlC) }},
-		{"Ctrl-D", 3, func(c *console) { c.press(keyCtrlD) }},
-		{"Ctrl-C and then Enter", 4, func(c *console) { c.press(keyCtrlC, keyEnter) }},
-		{"Cancel", 4, func(c *console) { c.press(keyEnd, keyEnter) }},
-		{"a hang-up", 4, func(c *console) { _ = c.cmd.Process.Signal(syscall.SIGHUP) }},
+		{"Esc at the start", 0, func(c *window) { c.press(keyEsc) }},
+		{"Ctrl-C", 2, func(c *window) { c.press(keyCtrlC) }},
+		{"Ctrl-D", 3, func(c *window) { c.press(keyCtrlD) }},
+		{"Ctrl-C and then Enter", 4, func(c *window) { c.press(keyCtrlC, keyEnter) }},
+		{"Cancel", 4, func(c *window) { c.press(keyEnd, keyEnter) }},
+		{"a hang-up", 4, func(c *window) { _ = c.cmd.Process.Signal(syscall.SIGHUP) }},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()
@@ -263,7 +263,7 @@ func TestWizardConflicts(t *testing.T) {
 func TestWizardOffersToReplaceOhSeeFlow(t *testing.T) {
 	t.Parallel()
 	const skill, config = ".agents/skills/osf-tdd/SKILL.md", "opencode.json"
-	setUp := func() (*desk, *console) {
+	setUp := func() (*desk, *window) {
 		d := wizardDesk(t)
 		d.write(skill, "---\nname: osf-tdd\ndescription: Theirs.\n---\nTest first.\n")
 		d.write(config, `{"command": {"osf:plan": {"prompt": "Plan."}}, "mcp": {"context7": {"type": "remote", "url": "http://localhost/mine"}}}`)
