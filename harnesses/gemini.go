@@ -71,7 +71,7 @@ func renderGemini(in *Install) {
 func geminiTools(in *Install, agent assets.Agent) []string {
 	tools := []string{"read_file", "grep_search", "glob", "list_directory", "web_fetch", "google_web_search", "activate_skill"}
 	if !agent.ReadOnly {
-		tools = append(tools, "write_file", "replace", "run_shell_command", "list_background_processes", "read_background_output")
+		tools = append(tools, "write_file", "replace", "run_shell_command")
 	}
 	return append(tools, in.serversFor(agent, "mcp_", "_*")...)
 }
