@@ -70,15 +70,6 @@ func runsOwnCommand(h *harnesstest.Harness) harnesstest.Script {
 	}
 }
 
-func wantText(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("missing %q in:\n%s", part, text)
-		}
-	}
-}
-
 func TestRealLoop(t *testing.T) {
 	for _, h := range harnesstest.All() {
 		t.Run(h.ID, func(t *testing.T) {
