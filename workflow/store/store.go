@@ -86,7 +86,13 @@ func (s *Store) read(fn func(*sql.Tx) error) error { return s.transact(true, fn)
 
 // write runs fn holding the write lock of all processes, and commits unless it fails. fn must be
 // short, never waiting for an agent or for git, and must not start another transaction.
-func (s *Store) write(fn func(*sql.Tx) error) error { return s.transact(false, fn) }
+func (s *Store) write(fn func(*sql.Tx) error) error {
+	err := s.transact(false, fn)
+	if err == nil {
+		_ = s.ring() // The commit stands, and watchers catch up at the next.
+	}
+	return err
+}
 
 func (s *Store) transact(readOnly bool, fn func(*sql.Tx) error) error {
 	s.mu.Lock()
