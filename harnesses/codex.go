@@ -99,16 +99,12 @@ func addCodexCommand(in *Install, command assets.Command) {
 }
 
 func addCodexServer(in *Install, server Server) {
-	type rule struct {
-		ApprovalMode string `json:"approval_mode"`
-	}
 	entry := struct {
-		Command       string          `json:"command,omitempty"`
-		Args          []string        `json:"args,omitempty"`
-		URL           string          `json:"url,omitempty"`
-		TokenVariable string          `json:"bearer_token_env_var,omitempty"`
-		Tools         map[string]rule `json:"tools,omitempty"`
-	}{URL: server.URL, TokenVariable: server.TokenVariable, Tools: map[string]rule{}}
+		Command       string   `json:"command,omitempty"`
+		Args          []string `json:"args,omitempty"`
+		URL           string   `json:"url,omitempty"`
+		TokenVariable string   `json:"bearer_token_env_var,omitempty"`
+	}{URL: server.URL, TokenVariable: server.TokenVariable}
 	usual := Location{in.Layout.Configs[0], []string{"mcp_servers", server.Name}}
 	unit := Unit{Kind: Entry, Location: usual}
 	if server.URL == "" {
@@ -118,13 +114,9 @@ func addCodexServer(in *Install, server Server) {
 		// our url meets the command of the user's server of the same name.
 		unit.Key, unit.Rivals = []string{"mcp_servers", assets.Prefix + server.Name}, []Location{usual}
 	}
-	if _, ask := in.guarded(""); server.Name == RuntimeServer {
-		// Codex's prompt cuts a plan's commands short, so the server asks for that approval itself.
+	if server.Name == RuntimeServer {
+		// Codex's prompt cuts a call's arguments short, so the server asks for approvals itself.
 		entry.Args = append(entry.Args, "--ask")
-		for _, tool := range ask {
-			entry.Tools[tool] = rule{"prompt"}
-		}
-		delete(entry.Tools, "flow_plan_approve")
 	}
 	unit.Content = templates.JSON(entry)
 	in.add(unit)

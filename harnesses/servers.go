@@ -38,6 +38,7 @@ func Runtime() []RuntimeTool {
 		{Name: "flow_feature_reset"},
 		{Name: "flow_session_close"},
 		{Name: "workflow", Ask: true},
+		{Name: "workflow_follow"},
 	}
 }
 

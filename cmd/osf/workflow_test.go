@@ -18,14 +18,14 @@ func init() {
 	scriptCommands["await-run"] = awaitRun
 }
 
-// chatWorkflowProgram calls the workflow tool as a harness would: chat-workflow CLIENT JSON
+// chatWorkflowProgram calls a workflow tool as a harness would: chat-workflow CLIENT JSON [TOOL]
 func chatWorkflowProgram() {
 	ctx := context.Background()
 	client := sdk.NewClient(&sdk.Implementation{Name: os.Args[1]}, nil)
 	session, err := client.Connect(ctx, &sdk.CommandTransport{Command: exec.Command("osf", "mcp")}, nil)
 	if err == nil {
 		var reply string
-		reply, err = mcpProcess{ClientSession: session}.call(ctx, "workflow", os.Args[2])
+		reply, err = mcpProcess{ClientSession: session}.call(ctx, append(os.Args, "workflow")[3], os.Args[2])
 		fmt.Println(reply)
 		err = errors.Join(err, session.Close())
 	}

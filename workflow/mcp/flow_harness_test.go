@@ -122,6 +122,9 @@ func TestRealSessionFromGoalToArchive(t *testing.T) {
 			if len(questions) != 2 || slices.ContainsFunc(questions, func(q string) bool { return !strings.Contains(q, "flow_plan_approve") }) {
 				t.Errorf("want one question for each attempt at approval, got %q", questions)
 			}
+
+			// The same chat goes on to a workflow, which spares starting the harness again.
+			wantWorkflowInChat(t, box, h.Harness, user)
 		})
 	}
 }
@@ -132,7 +135,8 @@ func TestRealOtherHarnessesListTheFlowTools(t *testing.T) {
 			t.Parallel()
 			box := ht.New(t, h)
 			box.Run("osf", "--project", "--yes", "--harness", h.Name).OK()
-			box.Model.On("PLAN-IT", h.MCP("osf", "flow_plan_save", realPlan()))
+			box.Model.On("PLAN-IT", h.MCP("osf", "flow_plan_save", realPlan()), h.MCP("osf", "workflow_follow", ht.Args{"action": "list"}),
+				h.MCP("osf", "workflow", ht.Args{"action": "start", "name": "autoplan"}))
 			box.Prompt(h, "PLAN-IT", h.Unattended...).OK()
 			offered := string(box.Model.Request("PLAN-IT", 0).Body)
 			for _, tool := range flowTools() {
@@ -142,6 +146,13 @@ func TestRealOtherHarnessesListTheFlowTools(t *testing.T) {
 			}
 			if status := box.Run("osf", "flow", "status").OK().Stdout; !strings.Contains(status, realGoal) {
 				t.Errorf("status: %s", status)
+			}
+			if list := box.Model.Result("PLAN-IT", 1); !strings.Contains(list, "sanity-check") {
+				t.Errorf("list: %s", list)
+			}
+			// Nobody is there to say yes, but Gemini CLI's --yolo lifts a project's questions.
+			if run := box.Run("osf", "workflow", "status").OK().Stdout; strings.Contains(run, "autoplan: waiting") != (h == ht.Gemini) {
+				t.Errorf("a start got: %s\nand left: %s", box.Model.Result("PLAN-IT", 2), run)
 			}
 		})
 	}

@@ -83,6 +83,10 @@ func TestInstallerGuardsEveryToolThatChangesSomething(t *testing.T) {
 		if guarded == tool.readOnly {
 			t.Errorf("%s: read-only is %v, and so is guarded", tool.name, tool.readOnly)
 		}
+		// Where the server asks in the harness's place, only a tool with a question is asked about.
+		if asked := slices.Contains(harnesses.Runtime(), harnesses.RuntimeTool{Name: tool.name, Ask: true}); asked != (tool.question != nil) {
+			t.Errorf("%s: the harness asks: %t, and the server would not agree", tool.name, asked)
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,29 +19,42 @@ import (
 // recentSteps is how many steps a reply names.
 const recentSteps = 20
 
-func (s *Server) workflowTool() tool {
-	return tool{
+// workflowTools returns the tool that has every action, and one for those that are not the user's to
+// decide: a harness asks before every call of a tool, or before none.
+func (s *Server) workflowTools() []tool {
+	const shared = `"name":` + stringSchema + `,"runId":` + stringSchema + `,"question":` + stringSchema + `,"result":` + stringSchema
+	return []tool{{
 		name:        "workflow",
-		description: "Run osf workflow graphs. Use only when the user explicitly asks for a workflow; do ordinary work in this chat. Follow each reply's next.",
+		description: "Run osf workflow graphs. Only when the user explicitly asks for a workflow; do ordinary work in this chat. Follow each reply's next.",
 		schema: `{"type":"object","required":["action"],"properties":{
-			"action":{"type":"string","enum":["list","start","status","cancel","submit","answer","graph"]},
-			"name":` + stringSchema + `,
+			"action":{"type":"string","enum":["list","start","status","cancel","submit","answer"]},` + shared + `,
 			"task":` + stringSchema + `,
-			"input":{"type":"string","description":"start: JSON object"},
-			"runId":{"type":"string","description":"Default: the current run"},
-			"question":` + stringSchema + `,
-			"result":{"type":"string","description":"submit: your result for a step handed to you"},
-			"value":{"type":"string","description":"answer: the user's own answer to a checkpoint"}}}`,
+			"input":{"type":"string","description":"JSON object"},
+			"value":{"type":"string","description":"The user's own answer"}}}`,
 		question: workflowQuestion,
 		fallback: "osf workflow",
-		call: func(ctx context.Context, p *project, input json.RawMessage) (any, bool, error) {
-			call, err := decode[workflowCall](asStrings(input))
-			if err != nil {
-				return nil, false, fmt.Errorf("the input is not valid: %w", err)
-			}
-			reply, err := call.do(ctx, workflow.Service{Site: s.Env.Project(p.dir), Engine: engine.Engine{Store: p.store}}, p.client)
-			return reply, false, err
-		},
+		call:     s.workflowCall("list", "start", "status", "cancel", "submit", "answer", "graph"),
+	}, {
+		name:        "workflow_follow",
+		description: "The workflow actions that need no approval.",
+		schema: `{"type":"object","required":["action"],"properties":{
+			"action":{"type":"string","enum":["list","status","graph","submit"]},` + shared + `}}`,
+		harmless: true,
+		call:     s.workflowCall("list", "status", "graph", "submit"),
+	}}
+}
+
+func (s *Server) workflowCall(actions ...string) func(context.Context, *project, json.RawMessage) (any, bool, error) {
+	return func(ctx context.Context, p *project, input json.RawMessage) (any, bool, error) {
+		call, err := decode[workflowCall](asStrings(input))
+		if err != nil {
+			return nil, false, fmt.Errorf("the input is not valid: %w", err)
+		}
+		if !slices.Contains(actions, call.Action) {
+			return nil, false, fmt.Errorf("this tool has no action %q; it has %s", call.Action, strings.Join(actions, ", "))
+		}
+		reply, err := call.do(ctx, workflow.Service{Site: s.Env.Project(p.dir), Engine: engine.Engine{Store: p.store}}, p.client)
+		return reply, false, err
 	}
 }
 
@@ -101,8 +115,6 @@ func (c workflowCall) do(ctx context.Context, service workflow.Service, client s
 			return nil, errors.New("submit needs a result")
 		}
 		run, err = chat.Submit(ctx, c.RunID, c.Question, c.Result)
-	default:
-		err = fmt.Errorf("there is no action %q", c.Action)
 	}
 	if err != nil {
 		return nil, err
@@ -157,9 +169,9 @@ func nextInChat(run engine.Run) string {
 		return "It goes on in the background. Tell the user, and end your turn without polling. They can ask with /workflow status, " +
 			"or follow it in a terminal with: osf workflow watch " + run.ID
 	case run.Questions[0].Kind == store.Handover:
-		return "This step is yours: do what prompt says, then call submit with runId and your result."
+		return "This step is yours: do what prompt says, then call workflow_follow with action submit, runId and your result."
 	case run.Questions[0].Kind == store.Checkpoint:
-		return "Show the user prompt and end your turn. When they reply, call answer with runId and their words as value. Never answer for them."
+		return "Show the user prompt and end your turn. When they reply, call workflow with action answer, runId and their words as value. Never answer for them."
 	}
 	return "An agent asks for the permission in prompt. Only the user can answer, in a terminal. " + console.HowToAnswer(run, run.Questions[0])
 }

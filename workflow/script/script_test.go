@@ -71,6 +71,18 @@ func outcomeOf(t testing.TB, text string, answers ...string) string {
 	return string(run.Output) + run.Error
 }
 
+// The shape of a file written for OpenCode's plugin: its import, a cast, and no output setting.
+func TestPluginsFileRunsAsItIs(t *testing.T) {
+	got := outcomeOf(t, `import { agent, defineWorkflow, includeWorkflow } from "@phall1/opencode-workflows/dsl"
+		export default defineWorkflow({
+			name: "echo", startAt: "reply", edges: [],
+			nodes: { reply: agent({ prompt: ({ input }) => `+"`Say: ${(input as { task?: string }).task}`"+` }) },
+		})`, `{"answer": "Hello"}`)
+	if got != `{"answer":"Hello"}` {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestNodes(t *testing.T) {
 	const child = `defineWorkflow({ name: "c", startAt: "x", nodes: { x: compute({ run: ({ input }) => input }) } })`
 	for name, c := range map[string]struct{ node, reply, want string }{
