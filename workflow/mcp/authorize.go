@@ -19,8 +19,6 @@ func (t tool) notApproved() error {
 	return fmt.Errorf("the user did not approve; ask what to change, or, if they saw no question, have them run `%s` in a terminal", t.fallback)
 }
 
-func (s *Server) asksBefore(t tool) bool { return s.Ask && t.question != nil }
-
 // authorize returns nothing when a call may go ahead. If it returns a question, the client repeats
 // the call with the user's answer.
 func (s *Server) authorize(t tool, request *sdk.CallToolRequest) (question *sdk.CallToolResult, err error) {
@@ -31,7 +29,7 @@ func (s *Server) authorize(t tool, request *sdk.CallToolRequest) (question *sdk.
 	if !t.readOnly && harnesses.CalledBySubagent(meta) {
 		return nil, errSubagent
 	}
-	if !s.asksBefore(t) || t.question(request.Params.Arguments) == "" {
+	if !s.Ask || t.question == nil || t.question(request.Params.Arguments) == "" {
 		return nil, nil
 	}
 	if response, ok := request.Params.InputResponses[t.name].(*sdk.ElicitResult); ok {

@@ -69,12 +69,14 @@ func (c client) definitions() []*sdk.Tool {
 }
 
 func TestToolDefinitionsStaySmall(t *testing.T) {
-	definitions := connect(t, serverIn(t.TempDir())).definitions()
-	encoded, err := json.Marshal(definitions)
-	if err != nil || len(encoded) >= 6000 {
-		t.Errorf("the definitions take %d bytes (%v)", len(encoded), err)
+	for _, ask := range []bool{false, true} {
+		definitions := connect(t, &Server{Ask: ask}).definitions()
+		encoded, err := json.Marshal(definitions)
+		if err != nil || len(encoded) >= 6000 {
+			t.Errorf("the definitions take %d bytes (%v)", len(encoded), err)
+		}
+		t.Logf("%d tools in %d bytes (--ask=%t)", len(definitions), len(encoded), ask)
 	}
-	t.Logf("%d tools in %d bytes", len(definitions), len(encoded))
 }
 
 func TestInstallerGuardsEveryToolThatChangesSomething(t *testing.T) {

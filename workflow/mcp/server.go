@@ -42,7 +42,7 @@ type tool struct {
 	// schema is written by hand, since every byte of it is sent with every request to the model.
 	schema   string
 	readOnly bool
-	// harmless marks a tool that changes only osf's records. Codex does not ask before those.
+	// harmless marks a tool that changes only osf's records.
 	harmless bool
 	// question is set for a tool whose calls can be a person's decision. It words that, or returns "".
 	question func(input json.RawMessage) string
@@ -72,7 +72,8 @@ func (s *Server) definition(t tool) *sdk.Tool {
 	switch {
 	case t.readOnly:
 		definition.Annotations = &sdk.ToolAnnotations{ReadOnlyHint: true}
-	case t.harmless || s.asksBefore(t):
+	case s.Ask && (t.harmless || t.question != nil):
+		// Only Codex goes by these, and it then leaves the asking to us.
 		definition.Annotations = &sdk.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(false)}
 	case t.question != nil:
 		// Claude Code then asks whatever its rules say, and offers no "don't ask again".

@@ -25,7 +25,7 @@ func (s *Server) workflowTools() []tool {
 	const shared = `"name":` + stringSchema + `,"runId":` + stringSchema + `,"question":` + stringSchema + `,"result":` + stringSchema
 	return []tool{{
 		name:        "workflow",
-		description: "Run osf workflow graphs. Only when the user explicitly asks for a workflow; do ordinary work in this chat. Follow each reply's next.",
+		description: "Run a workflow graph, only if the user explicitly asks for one. Follow each reply's next.",
 		schema: `{"type":"object","required":["action"],"properties":{
 			"action":{"type":"string","enum":["list","start","status","cancel","submit","answer"]},` + shared + `,
 			"task":` + stringSchema + `,
