@@ -250,7 +250,9 @@ func TestWorkflowPanelAnswersOpensAndStops(t *testing.T) {
 	// The stand-in leaves at the end of its input.
 	p.until("the session", func() bool { return p.prompts("start --session "+p.status().Get("steps.1.session").Str) == 1 })
 	after("", "\x04")
-	after("quit", "xy")
+	const fullScreen = "\x1b[?1049h"
+	after(fullScreen, "")
+	after("allowed", "xy")
 	p.until("the stop", func() bool { return p.status().Get("status").Str == "cancelled" && !p.agentsLive() })
 	after("", "q")
 	p.check(cmd.Wait())
