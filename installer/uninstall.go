@@ -55,6 +55,8 @@ func (b *builder) keepOthers(names []string) error {
 	}
 	leaving, staying := placesOf(b.site, harnesses.Named(normalized(names)...)), placesOf(b.site, harnesses.Named(config.Harnesses...))
 	staying.owned = append(staying.owned, b.site.SkillsDir())
+	staying.configs = append(staying.configs, sameFiles(leaving.configs, staying.configs)...)
+	staying.notes = append(staying.notes, sameFiles(leaving.notes, staying.notes)...)
 	for _, r := range b.old.records {
 		if path := b.site.Resolve(r.Path); r.Kind != folderKind && (!leaving.allow(r.Kind, path) || staying.allow(r.Kind, path)) {
 			b.wanted[r.id()] = true
@@ -69,6 +71,17 @@ func (b *builder) keepOthers(names []string) error {
 		}
 	}
 	return b.store(settings.ConfigFile, recorded.Entries(), config.Entries())
+}
+
+// sameFiles returns those of paths that the user has linked with one of others, as with GEMINI.md -> AGENTS.md.
+func sameFiles(paths, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		info, err := os.Stat(path)
+		return err != nil || !slices.ContainsFunc(others, func(other string) bool {
+			otherInfo, err := os.Stat(other)
+			return err == nil && os.SameFile(info, otherInfo)
+		})
+	})
 }
 
 // releaseState removes the state folder if all it holds is what `osf registry` can write again.
