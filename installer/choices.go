@@ -149,6 +149,8 @@ func switchPart(config *settings.Config, pack assets.Pack, name string, on bool)
 		config.Without = toggled(config.Without, name, !on)
 	case slices.Contains(skills, assets.Prefix+name):
 		config.Without = toggled(config.Without, assets.Prefix+name, !on)
+	case slices.Contains(harnesses.Names(), name):
+		return badChoice("%q is a harness; add it with `osf --harness %[1]s`, or remove it with `osf uninstall --harness %[1]s`", name)
 	default:
 		parts := append(settings.OptionNames(), harnesses.PresetNames()...)
 		if nearest, ok := settings.Nearest(name, append(skills, parts...)); ok {

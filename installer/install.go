@@ -74,6 +74,19 @@ func Install(site harnesses.Site, request Request) (*Plan, error) {
 	return b.finish()
 }
 
+// Status plans what a bare re-run would do. Where nothing is installed, the plan is empty.
+func Status(site harnesses.Site, version string) (*Plan, error) {
+	request := Request{Version: version, AllowDowngrade: true}
+	if IsInstalled(site) {
+		return Install(site, request)
+	}
+	b, err := newBuilder(site, request)
+	if err != nil {
+		return nil, err
+	}
+	return b.plan, nil
+}
+
 // choose reads the settings, makes the request's choices and stores the result.
 func (b *builder) choose() error {
 	recorded, err := b.readConfig()

@@ -3,6 +3,7 @@ package installer
 import (
 	"bytes"
 	"cmp"
+	"path"
 	"slices"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -30,6 +31,21 @@ func mergeText(base, mine, theirs []byte) ([]byte, bool) {
 	}
 	merged, err := udiff.Apply(original, edits)
 	return []byte(merged), err == nil
+}
+
+// parses reports whether a file's settings can be read. Two edits far apart can still both add one key.
+func parses(name string, text []byte) bool {
+	format := configfile.FormatOf(name)
+	switch path.Ext(name) {
+	case ".md":
+		text, _, _ = assets.SplitFrontmatter(text)
+		format = configfile.YAML
+	case ".json", ".jsonc", ".toml", ".yaml", ".yml":
+	default:
+		return true
+	}
+	doc, err := configfile.Parse(format, text)
+	return err == nil && len(doc.Traits().Duplicates) == 0
 }
 
 // hunks returns the line edits from before to after, with neighbours joined into one.

@@ -133,6 +133,7 @@ func (s slot) merge(base, mine, theirs []byte) ([]byte, bool) {
 	case harnesses.Link:
 		return nil, false
 	default:
-		return mergeText(plain(base), mine, plain(theirs))
+		merged, clean := mergeText(plain(base), mine, plain(theirs))
+		return merged, clean && (parses(s.Path, merged) || !parses(s.Path, mine))
 	}
 }

@@ -16,7 +16,7 @@ func Uninstall(site harnesses.Site, names []string) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(names) > 0 {
+	if len(names) > 0 && b.plan.Installed != "" {
 		if err := b.keepOthers(names); err != nil {
 			return nil, err
 		}
@@ -47,7 +47,7 @@ func (b *builder) keepOthers(names []string) error {
 	}
 	for _, name := range normalized(names) {
 		if !slices.Contains(recorded.Harnesses, name) {
-			return badChoice("osf is not installed for %s here", harnesses.Titles(harnesses.Named(name)))
+			return badChoice("osf is not installed for %s; `osf status` shows where it is", harnesses.Titles(harnesses.Named(name)))
 		}
 	}
 	if b.plan.Config.Harnesses = config.Harnesses; len(config.Harnesses) == 0 {

@@ -13,15 +13,15 @@ import (
 func (a *app) resolveCommand() *cobra.Command {
 	var mine, theirs bool
 	cmd := &cobra.Command{
-		Use:   "resolve PATH",
+		Use:   "resolve [PATH]",
 		Short: "Settle a conflict between your edit and the pack's",
 		Long: `Settle a conflict that an upgrade left waiting. PATH is as osf status prints it;
 a config file's path alone means every conflict in that file. Without --mine or
---new, the difference is shown.`,
+--new, the difference is shown. Without PATH, the waiting conflicts are listed.`,
 		Example: `  osf resolve .agents/skills/osf-tdd/SKILL.md           show the difference
   osf resolve .agents/skills/osf-tdd/SKILL.md --mine
   osf resolve '.opencode/opencode.json#command.osf:plan' --new`,
-		Args: cobra.ExactArgs(1),
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if mine && theirs {
 				return usagef("choose either --mine or --new")
@@ -29,6 +29,9 @@ a config file's path alone means every conflict in that file. Without --mine or
 			plan, err := a.currentPlan()
 			if err != nil {
 				return err
+			}
+			if len(args) == 0 {
+				return a.listConflicts(plan, mine || theirs)
 			}
 			changes := openChanges(plan, args[0])
 			if len(changes) == 0 {
@@ -70,13 +73,16 @@ a config file's path alone means every conflict in that file. Without --mine or
 	return cmd
 }
 
-// currentPlan returns what a bare re-run would do.
-func (a *app) currentPlan() (*installer.Plan, error) {
-	site, err := a.site()
-	if err != nil {
-		return nil, err
+func (a *app) listConflicts(plan *installer.Plan, sideChosen bool) error {
+	if len(plan.With(installer.Conflict)) == 0 {
+		a.printf("No conflict waits.\n")
+		return nil
 	}
-	return installer.Install(site, installer.Request{Version: version, AllowDowngrade: true})
+	a.printChanges(plan, installer.Conflict)
+	if sideChosen {
+		return usagef("nothing was settled: name one of these")
+	}
+	return nil
 }
 
 // openChanges returns the conflicts that name means. With none, it may mean a unit
@@ -87,7 +93,7 @@ func openChanges(plan *installer.Plan, name string) []installer.Change {
 		names = append(names, plan.Site.Show(abs))
 	}
 	other := func(c installer.Change) bool {
-		return plan.Installed == "" || !c.Open() || !slices.ContainsFunc(names, func(n string) bool { return n == c.Name() || n == c.Path || n == c.Waiting })
+		return !c.Open() || !slices.ContainsFunc(names, func(n string) bool { return n == c.Name() || n == c.Path || n == c.Waiting })
 	}
 	if conflicts := slices.DeleteFunc(plan.With(installer.Conflict), other); len(conflicts) > 0 {
 		return conflicts

@@ -27,7 +27,7 @@ func (a *app) statusCommand() *cobra.Command {
 			} else {
 				a.printStatus(plan)
 			}
-			if err == nil && check && (!plan.Empty() || len(plan.With(installer.Conflict)) > 0) {
+			if err == nil && check && (plan.Installed == "" || !plan.Empty() || len(plan.With(installer.Conflict)) > 0) {
 				return errReported
 			}
 			return err
@@ -36,6 +36,15 @@ func (a *app) statusCommand() *cobra.Command {
 	a.addScopeFlags(cmd)
 	cmd.Flags().BoolVar(&check, "check", false, "exit 1 if a re-run would change something or a conflict waits")
 	return cmd
+}
+
+// currentPlan returns what a bare re-run would do.
+func (a *app) currentPlan() (*installer.Plan, error) {
+	site, err := a.site()
+	if err != nil {
+		return nil, err
+	}
+	return installer.Status(site, version)
 }
 
 func (a *app) printStatus(plan *installer.Plan) {
