@@ -31,6 +31,8 @@ type Harness struct {
 	SharedModels bool
 	// ListModels asks it for its model ids, if it can tell.
 	ListModels ModelList
+	// ModelAliases are names that stand for its current models, which the wizard offers.
+	ModelAliases []string
 	// NextStep is what the user must still do before a project install loads, if anything.
 	NextStep string
 

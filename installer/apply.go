@@ -43,6 +43,14 @@ func (p *Plan) Apply(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
+	if err := p.Fresh(); err != nil {
+		return err
+	}
+	return p.commit()
+}
+
+// Fresh returns ErrStale if something that the plan read has changed since.
+func (p *Plan) Fresh() error {
 	for _, f := range p.disk.order {
 		if f.before.shape != other {
 			if err := p.unchanged(f); err != nil {
@@ -50,7 +58,7 @@ func (p *Plan) Apply(ctx context.Context) error {
 			}
 		}
 	}
-	return p.commit()
+	return nil
 }
 
 func lockSite(ctx context.Context, site harnesses.Site) (unlock func(), err error) {

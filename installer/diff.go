@@ -2,6 +2,7 @@ package installer
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -16,7 +17,10 @@ import (
 // Diff returns the plan as unified diffs, with secrets masked. It leaves out the lock and the merge bases.
 func (p *Plan) Diff() string {
 	files := slices.DeleteFunc(slices.Clone(p.disk.order), func(f *file) bool { return !f.changed() || f == p.lock || f == p.bases })
-	slices.SortFunc(files, func(a, b *file) int { return strings.Compare(a.path, b.path) })
+	// What happens to the user's files matters more than the text of new ones, so it comes first.
+	slices.SortFunc(files, func(a, b *file) int {
+		return cmp.Or(cmp.Compare(b.before.shape, a.before.shape), cmp.Compare(a.path, b.path))
+	})
 	var out strings.Builder
 	ours := wordsOf(p.ourWords...)
 	for _, f := range files {

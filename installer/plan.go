@@ -107,6 +107,11 @@ func (p *Plan) With(actions ...Action) []Change {
 	return found
 }
 
+// Missing returns what the plan's choices need and this machine lacks.
+func (p *Plan) Missing() []harnesses.Prerequisite {
+	return slices.DeleteFunc(harnesses.Prerequisites(p.Site.Env, p.Config), func(need harnesses.Prerequisite) bool { return need.Met })
+}
+
 // Files lists the files that the plan writes or removes.
 func (p *Plan) Files() []string {
 	var paths []string

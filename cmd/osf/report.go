@@ -88,7 +88,13 @@ func (a *app) printInstall(plan *installer.Plan, chosen []*harnesses.Harness, fa
 		return
 	}
 	isStep := func(f validate.Finding) bool { return f.Code == "step-remaining" }
-	a.printSomeFindings(slices.DeleteFunc(slices.Clone(others), isStep))
+	a.printSomeFindings(slices.DeleteFunc(slices.Clone(others), func(f validate.Finding) bool { return isStep(f) || f.Code == validate.Prerequisite }))
+	for i, p := range plan.Missing() {
+		if i == 0 {
+			a.warnf("\nStill missing:\n")
+		}
+		a.warnf("  %s, for %s\n    %s\n", p.Name, p.For, p.Fix)
+	}
 	if plan.Installed == "" {
 		a.printf("\nNext:\n")
 		for _, h := range chosen {

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -34,6 +35,8 @@ type desk struct {
 	// dir is where programs start.
 	dir string
 	env []string
+	// user runs the programs, if it is not the tests' own.
+	user *syscall.Credential
 }
 
 func newDesk(tb testing.TB) *desk {
@@ -101,7 +104,7 @@ func (d *desk) files() map[string]string {
 
 func (d *desk) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env = d.dir, d.env
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = d.dir, d.env, &syscall.SysProcAttr{Credential: d.user}
 	return cmd
 }
 

@@ -28,16 +28,7 @@ func (a *app) runWizard(ctx context.Context, o installOptions) error {
 	if o.dryRun {
 		return a.preview(func() (*installer.Plan, error) { return plan, nil })
 	}
-	if err := a.reportInstall(plan); err != nil || plan.Empty() {
-		return err
-	}
-	for i, p := range wizard.Missing(plan) {
-		if i == 0 {
-			a.warnf("\nStill missing:\n")
-		}
-		a.warnf("  %s, for %s: %s\n", p.Name, p.For, p.Fix)
-	}
-	return nil
+	return a.reportInstall(plan)
 }
 
 // wizardSites returns the places that the wizard may offer.

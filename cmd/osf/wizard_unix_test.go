@@ -109,12 +109,49 @@ func TestWizardRecordsEachAnswer(t *testing.T) {
 	d.wantJSON("~/.config/osf/models.json", "agents.coder.model", `"xiaomi/mimo-v2.6-pro"`)
 }
 
-func TestWizardDescribesEveryOption(t *testing.T) {
+func TestWizardOffersEveryOption(t *testing.T) {
+	t.Parallel()
+	screen := wizardDesk(t).open("osf").accept(askHarnesses, askPlace, askModels).see(askExtras, footer).screen()
 	for _, name := range settings.OptionNames() {
-		if settings.Option(name).Purpose() == "" {
+		purpose := settings.Option(name).Purpose()
+		if purpose == "" {
 			t.Errorf("the option %s has no Purpose", name)
 		}
+		wantText(t, screen, "] "+name+" ", purpose)
 	}
+}
+
+func TestWizardWithoutAnyHarness(t *testing.T) {
+	t.Parallel()
+	c := newDesk(t).open("osf").see("[x] OpenCode     the default").accept(askHarnesses, askPlace, askModels, askExtras)
+	out := c.accept("npm install -g opencode-ai", askSummary).exit(0)
+	if _, result, _ := strings.Cut(out, "Installed osf"); strings.Count(result, "npm install -g opencode-ai") != 1 {
+		t.Errorf("the result should give the command once:\n%s", result)
+	}
+}
+
+func TestWizardLeavesOutEngramForMiMoCode(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.program("mimo", "")
+	d.program("engram", "")
+	c := d.open("osf", "--dir", ".").accept(askHarnesses, askModels)
+	for _, title := range []string{askExtras, askSummary} {
+		if screen := c.see(title, footer).screen(); strings.Contains(screen, "engram") {
+			t.Errorf("Engram is on the screen:\n%s", screen)
+		}
+		c.press(keyEnter)
+	}
+	c.exit(0)
+}
+
+func TestWizardListsModelsDespiteTheProjectsConfig(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.write("opencode.json", `{"command": {"osf:plan": {"prompt": "Plan."}}}`)
+	d.program("opencode", `[ "$1" = models ] || { echo 1.19.5; exit; }; [ ! -e opencode.json ] && echo acme/large`)
+	c := d.open("osf", "--dir", ".").accept(askHarnesses).see(askModels).press(keyEnd, keyEnter)
+	c.see("Models for").press(keyDown, keyEnter).see("acme/large")
 }
 
 func TestWizardModelsPerRole(t *testing.T) {
@@ -129,7 +166,7 @@ func TestWizardModelsPerRole(t *testing.T) {
 	d.write("~/go", "")
 	c.see("acme/model-1 ", "type to narrow", footer).press("ACME 25", keyDown).see("> acme/model-125").press(keyEnter)
 	c.see("orchestrator     acme/model-125").press("g", keyEnter)
-	c.see("Models for Claude Code").press(down(2), keyEnter).see("lists no models").press("opus", keyEnter)
+	c.see("Models for Claude Code").press(down(2), keyEnter).see("lists no models", "haiku").press("opu", keyEnter)
 	c.see("orchestrator     opus").press("g", keyEnter).accept(askExtras, askSummary).exit(0)
 	d.wantJSON(".osf/models.json", "[orchestrator.model,agents.coder.model,harnesses]", `["acme/model-125","bare/id",{"claude":{"orchestrator":{"model":"opus"}}}]`)
 }
@@ -156,7 +193,6 @@ func TestWizardCancels(t *testing.T) {
 		leave  func(*window)
 	}{
 		{"Esc at the start", 0, func(c *window) { c.press(keyEsc) }},
-		{"Ctrl-C", 2, func(c *window) { c.press(keyCtrlC) }},
 		{"Ctrl-D", 3, func(c *window) { c.press(keyCtrlD) }},
 		{"Ctrl-C and then Enter", 4, func(c *window) { c.press(keyCtrlC, keyEnter) }},
 		{"Cancel", 4, func(c *window) { c.press(keyEnd, keyEnter) }},
@@ -170,6 +206,35 @@ func TestWizardCancels(t *testing.T) {
 			test.leave(c)
 			wantText(t, c.exit(exitCancelled), "\x1b[?1049l", "Cancelled.")
 		})
+	}
+}
+
+func TestWizardCtrlCOnEveryScreen(t *testing.T) {
+	t.Parallel()
+	first, again := wizardDesk(t), conflictDesk(t)
+	again.write(".agents/skills/osf-tdd/SKILL.md", "Theirs.\n")
+	type screen struct{ title, keys string }
+	for d, route := range map[*desk][]screen{
+		first: {
+			{askHarnesses, keyEnter}, {askPlace, keyEnter}, {askModels, keyEnd + keyEnter},
+			{"Models for", keyDown + keyEnter}, {"Model for every", keyEnter}, {"Models for", "g" + keyEnter},
+			{askExtras, " " + keyEnter}, {"this machine lacks", keyEnter},
+			{askSummary, keyDown + keyEnter}, {"What would change", ""},
+		},
+		again: {
+			{"Change my choices", keyEnter}, {"Conflict 1 of 3", down(2) + strings.Repeat(keyEnter, 3)},
+			{"You already have these", keyEnd + keyEnter}, {"Same name 1 of 1", keyDown + keyEnter}, {"replaced after a backup (2)", ""},
+		},
+	} {
+		check := d.unchanged()
+		for last := range route {
+			c := d.open("osf", "--with", "osf-tdd")
+			for _, s := range route[:last] {
+				c.see(s.title).press(s.keys)
+			}
+			c.see(route[last].title, footer).press(keyCtrlC).exit(exitCancelled)
+			check()
+		}
 	}
 }
 
@@ -201,7 +266,7 @@ func TestWizardSuggestsTheGlobalSettings(t *testing.T) {
 	d := wizardDesk(t)
 	d.program("mimo", "")
 	d.unattended("--global", "--harness", "mimo", "--mcp", "context7,github", "--with", "default-agent", "--model", "coder=a/b", "--model", "tester=a/b")
-	c := d.open("osf", "--without", "github", "--model", "tester=c/d").see("Set up this project").press(down(2), keyEnter)
+	c := d.open("osf", "--without", "github", "--model", "tester=c/d").see("Set up this project").press(down(3), keyEnter)
 	c.see("[x] MiMo Code    in your global install", "[ ] OpenCode").accept(askHarnesses, "> Keep these", askExtras, askSummary).exit(0)
 	d.wantJSON(".osf/config.json", "[harnesses,mcp,default-agent.enabled]", `[["mimo"],["context7"],true]`)
 	d.wantJSON(".osf/models.json", "[agents.coder.model,agents.tester.model]", `["a/b","c/d"]`)
@@ -227,24 +292,31 @@ func TestWizardRerun(t *testing.T) {
 	d.wantJSON(".osf/models.json", "agents.coder.model", `"xiaomi/mimo-v2.6-pro"`)
 }
 
-func TestWizardConflicts(t *testing.T) {
-	t.Parallel()
+func skillText(name, word string) string {
+	return "---\nname: " + name + "\ndescription: Use for " + name + ".\n---\n" + strings.Repeat(word+"\n", 30) + "last " + word + "\n"
+}
+
+// myText holds commands to a terminal, as any file may.
+const myText = "mine\x1b]0;title\a\x1b[2J\u009b"
+
+// conflictDesk has skills a, b and c, which both the user and their pack have changed. It goes without osf-tdd.
+func conflictDesk(t *testing.T) *desk {
 	d := wizardDesk(t)
-	names := []string{"a", "b", "c"}
-	skill := func(name, word string) string {
-		return "---\nname: " + name + "\ndescription: Use for " + name + ".\n---\n" + strings.Repeat(word+"\n", 30) + "last " + word + "\n"
-	}
 	writeAll := func(folder, word string) {
-		for _, name := range names {
-			d.write(folder+"/skills/"+name+"/SKILL.md", skill(name, word))
+		for _, name := range []string{"a", "b", "c"} {
+			d.write(folder+"/skills/"+name+"/SKILL.md", skillText(name, word))
 		}
 	}
 	writeAll("team", "old")
-	d.unattended("--pack", "team")
-	const mine = "mine\x1b]0;title\a\x1b[2J\u009b"
-	writeAll(".agents", mine)
+	d.unattended("--pack", "team", "--without", "osf-tdd")
+	writeAll(".agents", myText)
 	writeAll("team", "new")
+	return d
+}
 
+func TestWizardConflicts(t *testing.T) {
+	t.Parallel()
+	d := conflictDesk(t)
 	c := d.open("osf").accept("In conflict")
 	c.see("Conflict 1 of 3", "-mine\ufffd", "> Decide later", footer).press(keyEnd).see("+last new").press(keyEnter)
 	c.see("Conflict 2 of 3").press(keyDown, keyEnter).see("Conflict 3 of 3").press(keyEsc).accept("> Keep mine")
@@ -252,9 +324,9 @@ func TestWizardConflicts(t *testing.T) {
 	if out := c.exit(0); strings.Contains(out, "\x1b]0;") || strings.Contains(out, "\u009b") {
 		t.Error("a file's text reached the terminal as a command")
 	}
-	for i, word := range []string{mine, mine, "new"} {
-		if got := d.read(".agents/skills/" + names[i] + "/SKILL.md"); got != skill(names[i], word) {
-			t.Errorf("skill %s is now %q", names[i], got)
+	for name, word := range map[string]string{"a": myText, "b": myText, "c": "new"} {
+		if got := d.read(".agents/skills/" + name + "/SKILL.md"); got != skillText(name, word) {
+			t.Errorf("skill %s is now %q", name, got)
 		}
 	}
 	d.open("osf").accept("> Review the differences").see("Conflict 1 of 1", "skills/a/")
@@ -268,12 +340,13 @@ func TestWizardOffersToReplaceOhSeeFlow(t *testing.T) {
 		d.write(skill, "---\nname: osf-tdd\ndescription: Theirs.\n---\nTest first.\n")
 		d.write(config, `{"command": {"osf:plan": {"prompt": "Plan."}}, "mcp": {"context7": {"type": "remote", "url": "http://localhost/mine"}}}`)
 		c := d.open("osf", "--dir", ".", "--mcp", "context7").accept(askHarnesses, askModels, askExtras)
-		return d, c.see("look like oh-see-flow's", "will not start", "command.osf:plan", skill, "> Keep mine", footer)
+		return d, c.see("look like oh-see-flow's", `"prompt" in place of`, "command.osf:plan", skill, "> Keep mine", footer)
 	}
 	d, c := setUp()
 	c.press(keyDown, keyEnter).see("You already have these", "mcp.context7").press(keyEnd, keyEnter).accept("Same name 1 of 1", askSummary)
 	wantText(t, c.exit(0), "Replaced")
-	d.wantJSON(config, "[command.osf:plan.prompt,command.osf:plan.agent,mcp.context7.url]", `["osf-orchestrator","http://localhost/mine"]`)
+	d.wantJSON(config, "command.osf:plan.[prompt,agent]", `["osf-orchestrator"]`)
+	d.wantJSON(config, "mcp.context7.url", `"http://localhost/mine"`)
 	if strings.Contains(d.read(skill), "Theirs") {
 		t.Error("the skill was not replaced")
 	}
@@ -281,6 +354,25 @@ func TestWizardOffersToReplaceOhSeeFlow(t *testing.T) {
 	d, c = setUp()
 	c.press(keyEnter).accept("You already have these").see("kept in place of osf's (3)").accept(askSummary).see("Kept your own")
 	wantText(t, d.read(skill)+d.read(config), "Theirs", `"prompt": "Plan."`)
+}
+
+func TestWizardAsksAgainAboutAFileEditedBehindItsDiff(t *testing.T) {
+	t.Parallel()
+	const path = ".agents/skills/a/SKILL.md"
+	d := conflictDesk(t)
+	c := d.open("osf").accept("In conflict").see("Conflict 1 of 3")
+	d.write(path, skillText("a", "meanwhile"))
+	c.press(down(2), keyEnter).accept("Conflict 2 of 3", "Conflict 3 of 3")
+	c.see(path+" changed while", "-meanwhile").accept("> Decide later", "Conflict 2 of 3", "Conflict 3 of 3", askSummary).exit(0)
+	wantText(t, d.read(path), "meanwhile")
+}
+
+func TestWizardShowsTheUsersFilesFirstInItsDiff(t *testing.T) {
+	t.Parallel()
+	d := wizardDesk(t)
+	d.write(".opencode/opencode.json", "{}\n")
+	c := d.open("osf", "--dir", ".").accept(askHarnesses, askModels, askExtras).see(askSummary).press(keyDown, keyEnter)
+	c.see("--- .opencode/opencode.json", "lines 1-", footer).press(down(2)).see("lines 3-").press(keyEsc).see(askSummary)
 }
 
 func TestWizardPlansAgainWhenAFileChanges(t *testing.T) {
@@ -346,7 +438,7 @@ func TestWizardFollowsTheTerminalsSize(t *testing.T) {
 	if err := pty.Setsize(c.pty, &pty.Winsize{Cols: 44, Rows: 14}); err != nil {
 		t.Fatal(err)
 	}
-	c.see("\n  to each. Nothing is", "[x] MiMo", "space select")
+	c.see("› Ext…", "[x] MiMo", "[ ] omp", "space select")
 }
 
 func TestWizardOnADumbTerminal(t *testing.T) {

@@ -49,7 +49,7 @@ func (w *wizard) evidence(h *harnesses.Harness, recorded settings.Config) string
 		reasons = append(reasons, "on your PATH")
 	}
 	if len(reasons) == 0 && slices.Contains(w.plan.Config.Harnesses, h.Name) {
-		return "not found on this machine"
+		return "the default, since no harness was found"
 	}
 	return strings.Join(reasons, ", ")
 }
@@ -90,15 +90,12 @@ func (w *wizard) askExtras() (step, error) {
 		return nil, err
 	}
 	q := question{
-		stage: stageExtras, multiple: true, answer: extras(w.plan.Config),
+		stage: stageExtras, multiple: true, answer: w.extras(),
 		title: "Which extras do you want?",
 		hint:  "All are optional, and you can change them later by running osf again.",
 	}
-	needsMemory := slices.ContainsFunc(w.chosen(), func(h *harnesses.Harness) bool { return h.Memory == "" })
-	for _, name := range settings.OptionNames() {
-		if option := settings.Option(name); option != settings.Engram || needsMemory {
-			q.choices = append(q.choices, choice{name, name, option.Purpose()})
-		}
+	for _, name := range w.options() {
+		q.choices = append(q.choices, choice{name, name, settings.Option(name).Purpose()})
 	}
 	for _, server := range harnesses.Presets() {
 		q.choices = append(q.choices, choice{server.Name, server.Name, "MCP server: " + server.Purpose})
@@ -115,10 +112,18 @@ func (w *wizard) askExtras() (step, error) {
 	return w.askPrerequisites, nil
 }
 
+// options names those on offer. Engram is of no use where every harness has its own memory.
+func (w *wizard) options() []string {
+	if slices.ContainsFunc(w.chosen(), func(h *harnesses.Harness) bool { return h.Memory == "" }) {
+		return settings.OptionNames()
+	}
+	return without(settings.OptionNames(), string(settings.Engram))
+}
+
 // extras names the options and MCP presets that are on.
-func extras(config settings.Config) []string {
-	on := slices.DeleteFunc(settings.OptionNames(), func(name string) bool { return !config.On(settings.Option(name)) })
-	return append(on, config.MCP...)
+func (w *wizard) extras() []string {
+	on := slices.DeleteFunc(w.options(), func(name string) bool { return !w.plan.Config.On(settings.Option(name)) })
+	return append(on, w.plan.Config.MCP...)
 }
 
 // toggle switches an option or an MCP preset, whatever was said of it before.
@@ -137,20 +142,15 @@ func without(list []string, names ...string) []string {
 	return slices.DeleteFunc(slices.Clone(list), func(item string) bool { return slices.Contains(names, settings.Normalize(item)) })
 }
 
-// Missing returns the prerequisites of a plan that the machine lacks.
-func Missing(plan *installer.Plan) []harnesses.Prerequisite {
-	return slices.DeleteFunc(harnesses.Prerequisites(plan.Site.Env, plan.Config), func(p harnesses.Prerequisite) bool { return p.Met })
-}
-
 func (w *wizard) askPrerequisites() (step, error) {
 	if err := w.replan(); err != nil {
 		return nil, err
 	}
-	for missing := Missing(w.plan); len(missing) > 0; missing = Missing(w.plan) {
+	for missing := w.plan.Missing(); len(missing) > 0; missing = w.plan.Missing() {
 		q := question{
 			stage: stageExtras,
-			title: "Your choices need something that is missing",
-			hint:  "osf does not run these commands. You can do it now or after the install.",
+			title: "Your choices need something that this machine lacks",
+			hint:  "osf runs none of these commands. Run them now, or after the install.",
 			choices: []choice{
 				{"continue", "Continue", "osf lists them again at the end"},
 				{"check", "Check again", ""},

@@ -97,15 +97,18 @@ func (w *wizard) askModels() (step, error) {
 		case preset.Name == settings.Inherit:
 			q.choices = append(q.choices, choice{preset.Name, "Inherit", "whichever model the harness is using"})
 		case families[0][0].SharedModels:
-			q.choices = append(q.choices, choice{preset.Name, "Preset " + preset.Name, preset.Orchestrator + " with " + preset.Agents})
+			q.choices = append(q.choices, choice{preset.Name, "Preset " + preset.Name, preset.Orchestrator + " leads, " + preset.Agents + " works"})
 		}
 	}
-	q.choices = append(q.choices, choice{"roles", "Choose per role", "from the harness's list, or by id"})
+	q.choices = append(q.choices, choice{"roles", "Choose per role", "asks the harness which models it has"})
 	answer, err := w.pick(q)
 	switch {
 	case err != nil || answer == "keep":
 		return w.askExtras, err
 	case answer == "roles":
+		for _, f := range families {
+			w.listings.of(w.ctx, w.site, f) // so that later lists arrive while the first is in use
+		}
 		return w.askRoles(families), nil
 	case answer != settings.Inherit:
 		families = families[:1]
@@ -126,7 +129,7 @@ func (w *wizard) askRoles(families []family) step {
 	return func() (step, error) {
 		const done, all = " done", " all" // no role has a space in its name
 		f := families[0]
-		lists := w.listings.of(w.site, f)
+		lists := w.listings.of(w.ctx, w.site, f)
 		for row := done; ; {
 			if err := w.replan(); err != nil {
 				return nil, err
@@ -136,7 +139,7 @@ func (w *wizard) askRoles(families []family) step {
 				stage: stageModels, answer: []string{row},
 				title:   "Models for " + harnesses.Titles(f),
 				hint:    "Choose a role to change its model.",
-				choices: []choice{{done, "Continue", ""}, {all, "Set every role at once", ""}},
+				choices: []choice{{done, "Continue", "with the models below"}, {all, "Every role", "set them all at once"}},
 			}
 			for _, role := range roles {
 				q.choices = append(q.choices, choice{role, role, strings.Join(w.modelsOf(f, role), ", ")})
@@ -161,7 +164,7 @@ func (w *wizard) askModel(f family, lists []*listing, roles []string) error {
 		stage: stageModels, answer: current[:1],
 		title: "Model for every role",
 		search: &search{
-			known: slices.Concat([]string{settings.Inherit}, current, w.modelsOf(f, w.plan.Pack.Roles()...)),
+			known: slices.Concat([]string{settings.Inherit}, current, w.modelsOf(f, w.plan.Pack.Roles()...), f[0].ModelAliases),
 			lists: lists,
 			check: func(id string) error { return settings.CheckModel(f.slot(roles[0]), id) },
 		},

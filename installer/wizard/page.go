@@ -2,6 +2,7 @@ package wizard
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,6 +18,8 @@ const (
 	maxMatches = 100
 	// footerHeight is a line for a problem or a status, and one for the keys.
 	footerHeight = 2
+	// minRows is the space for answers that a hint may not take.
+	minRows = 4
 )
 
 // page is a question as it is laid out on the screen.
@@ -30,7 +33,8 @@ type page struct {
 	typed           string
 	status, problem string
 	// head stays in place. Of text, room lines are shown, from offset on.
-	head, text   []string
+	head         []string
+	text         []line
 	room, offset int
 }
 
@@ -55,13 +59,14 @@ func (s *screen) textWidth() int { return min(s.width, maxWidth) - 2*margin }
 func (s *screen) layOut(selected []string) {
 	s.head = []string{"", s.progress(), ""}
 	if s.notice != "" {
-		s.head = slices.Concat(s.head, s.wrap(line{text: s.notice, tone: removed}), []string{""})
+		s.head = slices.Concat(s.head, styled(s.wrap(line{text: s.notice, tone: removed})), []string{""})
 	}
-	s.head = append(s.head, s.wrap(line{text: s.title, tone: heading})...)
-	if s.hint != "" {
-		s.head = append(s.head, s.wrap(line{text: s.hint})...)
+	s.head = append(s.head, styled(s.wrap(line{text: s.title, tone: heading}))...)
+	limit := s.height - footerHeight - max(len(s.choices), minRows) - 1
+	if hint := s.wrap(line{text: s.hint}); s.hint != "" && len(s.head)+len(hint) <= limit {
+		s.head = append(s.head, styled(hint)...)
 	}
-	s.head = append(s.head[:min(len(s.head), s.height/2)], "")
+	s.head = append(s.head[:min(len(s.head), max(limit, s.height/2))], "")
 	free := s.height - len(s.head) - footerHeight
 	choices := s.choices
 	if s.search != nil {
@@ -69,10 +74,7 @@ func (s *screen) layOut(selected []string) {
 		s.input.WithWidth(s.textWidth())
 		free -= 2
 	}
-	s.text = nil
-	for _, l := range s.body {
-		s.text = append(s.text, s.wrap(l)...)
-	}
+	s.text = s.wrap(s.body...)
 	rows := min(len(choices), free)
 	s.room = min(len(s.text), max(0, free-rows-1))
 	s.offset = min(s.offset, len(s.text)-s.room)
@@ -80,7 +82,10 @@ func (s *screen) layOut(selected []string) {
 }
 
 func (s *screen) setField(choices []choice, selected []string, rows int) {
-	const selectorWidth = len("> [x] ")
+	selectorWidth := len("> ")
+	if s.multiple {
+		selectorWidth = len("> [x] ")
+	}
 	var options []huh.Option[string]
 	labels, notes := columns(choices)
 	for i, c := range choices {
@@ -122,32 +127,41 @@ func (s *screen) edit(msg tea.Msg) bool {
 
 // scroll moves through a body that does not fit, if that is what key does.
 func (s *screen) scroll(key string) bool {
-	pages := map[string]int{"space": 1, "pgdown": 1, "right": 1, "b": -1, "pgup": -1, "left": -1, "end": len(s.text), "home": -len(s.text)}[key]
-	if pages == 0 || s.room == len(s.text) {
+	page := max(1, s.room-1)
+	moves := map[string]int{"space": page, "pgdown": page, "right": page, "b": -page, "pgup": -page, "left": -page, "end": len(s.text), "home": -len(s.text)}
+	if len(s.choices) == 1 { // nothing else needs these keys, which a mouse wheel also sends
+		maps.Copy(moves, map[string]int{"down": 1, "j": 1, "up": -1, "k": -1})
+	}
+	if moves[key] == 0 || s.room == len(s.text) {
 		return false
 	}
-	s.offset = max(0, min(s.offset+pages*max(1, s.room-1), len(s.text)-s.room))
+	s.offset = max(0, min(s.offset+moves[key], len(s.text)-s.room))
 	return true
 }
 
-func (s *screen) wrap(l line) []string {
-	indent := 0
-	if l.label != "" {
-		indent = labelWidth
-	}
-	width := s.textWidth() - indent
-	// Wrapping by words alone can overshoot at a hyphen.
-	rows := strings.Split(ansi.Hardwrap(ansi.Wrap(printable(l.text), width, ""), width, true), "\n")
-	for i, row := range rows {
-		if l.tone != normal {
-			rows[i] = l.tone.render(row)
-		}
+// wrap breaks lines to the screen's width. Each comes back with its label as a finished left column.
+func (s *screen) wrap(lines ...line) (rows []line) {
+	for _, l := range lines {
+		first, rest := "", ""
 		if l.label != "" {
-			rows[i] = strings.Repeat(" ", indent) + rows[i]
+			first, rest = padded(l.label, labelWidth), padded("", labelWidth)
+		} else if l.quoted {
+			rest = "↳ "
+		}
+		width := s.textWidth() - ansi.StringWidth(rest)
+		// Wrapping by words alone can overshoot at a hyphen.
+		for text := range strings.SplitSeq(ansi.Hardwrap(ansi.Wrap(printable(l.text), width, ""), width, true), "\n") {
+			rows = append(rows, line{label: first, text: text, tone: l.tone})
+			first = rest
 		}
 	}
-	if l.label != "" {
-		rows[0] = quiet.render(padded(l.label, indent)) + rows[0][indent:]
+	return rows
+}
+
+// styled colours wrapped lines. That is slow, so it is done only to those in view.
+func styled(lines []line) (rows []string) {
+	for _, l := range lines {
+		rows = append(rows, quiet.render(l.label)+l.tone.render(l.text))
 	}
 	return rows
 }
@@ -177,7 +191,7 @@ func (s *screen) keys() string {
 }
 
 func (s *screen) draw() string {
-	rows := slices.Concat(s.head, s.text[s.offset:s.offset+s.room])
+	rows := slices.Concat(s.head, styled(s.text[s.offset:s.offset+s.room]))
 	switch {
 	case s.search != nil:
 		rows = append(rows, s.input.View(), "")

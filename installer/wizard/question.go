@@ -31,8 +31,8 @@ type question struct {
 	multiple, required bool
 	// search replaces choices with a list that the user narrows by typing.
 	search *search
-	// first is whether going back leaves the wizard.
-	first bool
+	// first is whether going back leaves the wizard. From a nested question it returns to the one that opened it.
+	first, nested bool
 
 	// answer holds the values that are preselected, and then those the user chose.
 	answer []string
@@ -46,6 +46,8 @@ type choice struct{ value, label, note string }
 type line struct {
 	label, text string
 	tone        tone
+	// quoted marks a line of a file, which shows where it had to be wrapped.
+	quoted bool
 }
 
 type tone uint8
@@ -81,9 +83,7 @@ func (q *question) preselected(choices []choice) int {
 func columns(choices []choice) (labels, notes []string) {
 	width := 0
 	for _, c := range choices {
-		if c.note != "" {
-			width = max(width, lipgloss.Width(printable(c.label)))
-		}
+		width = max(width, lipgloss.Width(printable(c.label)))
 	}
 	for _, c := range choices {
 		label := printable(c.label)
@@ -116,7 +116,7 @@ func diffLines(diff string) []line {
 	var lines []line
 	tones := map[byte]tone{'+': added, '-': removed, '@': quiet}
 	for text := range strings.Lines(diff) {
-		lines = append(lines, line{text: strings.TrimRight(text, "\r\n"), tone: tones[text[0]]})
+		lines = append(lines, line{text: strings.TrimRight(text, "\r\n"), tone: tones[text[0]], quoted: true})
 	}
 	return lines
 }

@@ -17,6 +17,7 @@ func (w *wizard) review() (step, error) {
 	if err := w.replan(); err != nil {
 		return nil, err
 	}
+	w.reviewed = w.plan
 	return w.askEach(w.plan.With(installer.Conflict), 0, w.askReplace(w.kept(), w.leftovers())), nil
 }
 

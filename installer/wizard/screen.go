@@ -75,6 +75,10 @@ func (k keyboard) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// Name has the terminal polled with select. On macOS the default, kqueue, fails
+// on /dev/tty, which is standard input under install.sh.
+func (keyboard) Name() string { return "/dev/tty" }
+
 // listArrived says that a harness has answered with its models.
 type listArrived struct{}
 
@@ -120,7 +124,9 @@ func (s *screen) press(key tea.KeyPressMsg) tea.Cmd {
 		}
 		return s.advance()
 	case "up", "down", "ctrl+p", "ctrl+n":
-		s.field.Update(key)
+		if !s.scroll(key.String()) {
+			s.field.Update(key)
+		}
 	default:
 		if !s.scroll(key.String()) && !s.edit(key) {
 			s.field.Update(key)

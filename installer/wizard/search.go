@@ -30,37 +30,37 @@ func (l *listing) arrived() bool {
 
 // listings asks harnesses for their models in the background. A harness that is
 // started may write files of its own, so none is until the user wants its list.
-type listings struct {
-	ctx       context.Context
-	byHarness map[*harnesses.Harness]*listing
-}
+type listings map[*harnesses.Harness]*listing
 
 // of returns the lists of a family, which may not have arrived yet.
-func (ls listings) of(site harnesses.Site, f family) []*listing {
+func (ls listings) of(ctx context.Context, site harnesses.Site, f family) []*listing {
 	var lists []*listing
 	for _, h := range f {
-		if ls.byHarness[h] == nil {
-			ctx, cancel := context.WithCancel(ls.ctx)
+		if ls[h] == nil {
+			ctx, cancel := context.WithCancel(ctx)
 			l := &listing{harness: h, cancel: cancel, done: make(chan struct{})}
-			ls.byHarness[h] = l
+			ls[h] = l
 			go func() {
 				defer close(l.done)
 				defer cancel()
-				l.ids, l.err = h.Models(ctx, site)
+				// A project's config may be what stops the harness, until this install repairs it.
+				if l.ids, l.err = h.Models(ctx, site); l.err != nil && !site.Global {
+					l.ids, l.err = h.Models(ctx, site.GlobalSite())
+				}
 			}()
 		}
-		lists = append(lists, ls.byHarness[h])
+		lists = append(lists, ls[h])
 	}
 	return lists
 }
 
 // stop ends the harnesses that have not answered, and returns when they can touch no more files.
 func (ls listings) stop() {
-	for h, l := range ls.byHarness {
+	for h, l := range ls {
 		if !l.arrived() {
 			l.cancel()
 			<-l.done
-			delete(ls.byHarness, h)
+			delete(ls, h)
 		}
 	}
 }
@@ -127,7 +127,7 @@ func (s *search) gather() (ids []string, listedBy map[string]family, remarks []s
 		if l.err != nil {
 			remarks = append(remarks, "No list, so type an id: "+l.err.Error())
 		} else if len(l.ids) == 0 {
-			remarks = append(remarks, l.harness.Title+" lists no models, so type an id.")
+			remarks = append(remarks, l.harness.Title+" lists no models; you can type any id.")
 		}
 	}
 	return ids, listedBy, remarks

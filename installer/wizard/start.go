@@ -1,7 +1,6 @@
 package wizard
 
 import (
-	"context"
 	"slices"
 
 	"osf/harnesses"
@@ -34,11 +33,8 @@ func (w *wizard) askRerun() (step, error) {
 	undecided := len(w.plan.With(installer.Conflict)) > 0 || w.leftovers().found
 	switch {
 	case !w.plan.Empty():
-		verb := "Update"
-		if q.title = "Update this install?"; w.plan.Installed != w.Request.Version {
-			q.title, verb = "Move from osf "+w.plan.Installed+" to "+w.Request.Version+"?", "Upgrade"
-		}
-		q.choices = []choice{w.confirmation(verb, "your choices and your edits stay")}
+		title, confirm := w.proposal()
+		q.title, q.choices = title, []choice{confirm, showChanges()}
 	case undecided:
 		q.choices = []choice{{"confirm", "Review the differences", "between your versions and osf's"}}
 	default:
@@ -52,19 +48,17 @@ func (w *wizard) askRerun() (step, error) {
 	if !w.plan.Empty() || undecided {
 		q.choices = append(q.choices, cancellation())
 	}
-	switch answer, err := w.pick(q); {
+	switch answer, err := w.decide(q); {
 	case err != nil:
 		return nil, err
 	case answer == "change":
 		return w.askHarnesses, nil
 	case answer == "elsewhere":
 		return w.open(w.Sites[other]), nil
-	case answer == "cancel":
-		return nil, context.Canceled
 	case undecided:
 		return w.review, nil
 	}
-	return nil, nil
+	return w.apply, nil
 }
 
 func elsewhere(site harnesses.Site) choice {

@@ -16,37 +16,61 @@ func (w *wizard) askSummary() (step, error) {
 	if err := w.replan(); err != nil {
 		return nil, err
 	}
-	verb := "Install"
-	if w.plan.Installed != "" {
-		verb = "Update"
+	// A yes to replacing a file does not cover an edit made since its diff was shown.
+	if len(w.request.Answers) > 0 {
+		if err := w.reviewed.Fresh(); err != nil {
+			return nil, err
+		}
 	}
+	title, confirm := w.proposal()
 	q := question{
-		stage: stageReview, title: verb + " osf " + w.Request.Version + "?", body: w.summary(),
-		choices: []choice{w.confirmation(verb, ""), {"diff", "Show the changes", "as a diff"}, cancellation()},
+		stage: stageReview, title: title, body: w.summary(),
+		choices: []choice{confirm, showChanges(), cancellation()},
 	}
 	if w.plan.Empty() {
 		q.title, q.choices = "There is nothing to change", []choice{{"confirm", "Finish", ""}}
 	}
+	_, err := w.decide(q)
+	return w.apply, err
+}
+
+// decide asks about the plan, and shows its diff as often as the user wants.
+func (w *wizard) decide(q question) (string, error) {
 	for {
 		switch answer, err := w.pick(q); {
-		case err != nil || answer == "confirm":
-			return nil, err
-		case answer == "cancel":
-			return nil, context.Canceled
+		case err == nil && answer == "cancel":
+			return "", context.Canceled
+		case err != nil || answer != "diff":
+			return answer, err
 		}
-		diff := question{stage: stageReview, title: "What would change", body: diffLines(w.plan.Diff()), choices: []choice{{label: "Back to the summary"}}}
+		diff := question{stage: q.stage, title: "What would change", body: diffLines(w.plan.Diff()), choices: []choice{{label: "Back to the summary"}}, nested: true}
 		if err := w.ask(&diff); err != nil && !errors.Is(err, errBack) {
-			return nil, err
+			return "", err
 		}
 	}
 }
 
-func (w *wizard) confirmation(verb, note string) choice {
-	if w.DryRun {
-		return choice{"confirm", "Preview", "a dry run writes nothing"}
+// proposal returns the question that the plan puts, and the answer that carries it out.
+func (w *wizard) proposal() (title string, confirm choice) {
+	from, to := w.plan.Installed, w.Request.Version
+	confirm = choice{"confirm", "Upgrade", "`osf restore` undoes it"}
+	what := "osf from " + from + " to " + to
+	switch {
+	case from == "":
+		confirm.label, confirm.note, what = "Install", "`osf uninstall` takes it out again", "osf "+to
+	case from == to:
+		confirm.label, what = "Update", "this install"
+	case installer.IsDowngrade(from, to):
+		confirm.label = "Downgrade"
 	}
-	return choice{"confirm", verb, note}
+	title = confirm.label + " " + what + "?"
+	if w.DryRun {
+		confirm.label, confirm.note = "Preview", "a dry run writes nothing"
+	}
+	return title, confirm
 }
+
+func showChanges() choice { return choice{"diff", "Show the changes", "as a diff"} }
 
 func cancellation() choice { return choice{"cancel", "Cancel", ""} }
 
@@ -69,8 +93,8 @@ func (w *wizard) summary() []line {
 	row("Team packs", p.Config.Packs...)
 	row("Without", p.Config.Without...)
 	row("Models", models...)
-	row("Extras", extras(p.Config)...)
-	row("Changes", topFolders(p.Files())...)
+	row("Extras", w.extras()...)
+	row("Writes to", topFolders(p.Files())...)
 	for _, section := range []struct {
 		action installer.Action
 		title  string

@@ -3,6 +3,7 @@
 package wizard
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -28,25 +29,14 @@ type Options struct {
 // Run asks its questions and applies the plan that the user confirms. If they
 // leave instead, the error is context.Canceled.
 func Run(ctx context.Context, o Options) (*installer.Plan, error) {
-	w := &wizard{Options: o, listings: listings{ctx, map[*harnesses.Harness]*listing{}}}
+	w := &wizard{Options: o, ctx: ctx, listings: listings{}}
 	defer w.listings.stop()
-	converse := terminalFor(o.In, o.Out)
-	for first := step(w.start); ; first = w.review {
-		var failure error
-		questions := func(yield func(*question) bool) { failure = w.walk(first, yield) }
-		if err := converse(ctx, questions); err != nil {
-			return nil, err
-		}
-		if failure != nil || o.DryRun {
-			return w.plan, failure
-		}
-		err := w.plan.Apply(ctx)
-		stale, located := errors.AsType[*harnesses.FileError](err)
-		if !located || !errors.Is(err, installer.ErrStale) {
-			return w.plan, err
-		}
-		w.notice = stale.File + " changed while the wizard was open. Nothing was written, and the plan has been made afresh."
+	var failure error
+	err := terminalFor(o.In, o.Out)(ctx, func(yield func(*question) bool) { failure = w.walk(yield) })
+	if w.applied { // whatever became of the terminal since
+		return w.plan, nil
 	}
+	return w.plan, cmp.Or(err, failure)
 }
 
 // terminal puts each question to the user, until there are no more or the user leaves.
@@ -60,11 +50,15 @@ var errBack = errors.New("back")
 
 type wizard struct {
 	Options
+	ctx  context.Context
 	site harnesses.Site
 	// request and models are the answers so far, and plan is what follows from them.
 	request installer.Request
 	models  settings.Models
 	plan    *installer.Plan
+	// reviewed is the plan whose differences the user has been shown.
+	reviewed *installer.Plan
+	applied  bool
 	// global holds the global settings where they supply a new project's first answers.
 	global   harnesses.Setup
 	listings listings
@@ -77,13 +71,17 @@ type wizard struct {
 	notice string
 }
 
-// walk runs the steps from current on, and hands their questions to yield.
-func (w *wizard) walk(current step, yield func(*question) bool) error {
-	w.yield, w.history = yield, nil
-	for current != nil {
+// walk runs the steps, and hands their questions to yield.
+func (w *wizard) walk(yield func(*question) bool) error {
+	w.yield = yield
+	for current := step(w.start); current != nil; {
 		w.asked = false
 		next, err := current()
+		changed, located := errors.AsType[*harnesses.FileError](err)
 		switch last := len(w.history) - 1; {
+		case located && errors.Is(err, installer.ErrStale):
+			w.notice = changed.File + " changed while the wizard was open. Nothing was written; this is the new plan."
+			next, w.history = w.review, nil
 		case errors.Is(err, errBack) && last < 0:
 			return context.Canceled
 		case errors.Is(err, errBack):
@@ -98,9 +96,19 @@ func (w *wizard) walk(current step, yield func(*question) bool) error {
 	return nil
 }
 
+// apply is the last step, and the only one that writes.
+func (w *wizard) apply() (step, error) {
+	if w.DryRun {
+		return nil, nil
+	}
+	err := w.plan.Apply(w.ctx)
+	w.applied = err == nil
+	return nil, err
+}
+
 // ask returns once q has its answer.
 func (w *wizard) ask(q *question) error {
-	q.notice, q.first = w.notice, len(w.history) == 0
+	q.notice, q.first = w.notice, len(w.history) == 0 && !q.nested
 	w.notice, w.asked = "", true
 	switch {
 	case !w.yield(q):
