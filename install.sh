@@ -18,6 +18,9 @@ say() { printf '%s\n' "$*" >&2; }
 fail() { say "install.sh: $*"; exit 1; }
 has() { command -v "$1" >/dev/null 2>&1; }
 
+# In a pipe, $0 is the shell, which may be a file too.
+run_as_file() { [ -f "$0" ] && grep -qs '^published_url=' "$0"; }
+
 archive_name() {
   case $(uname -s) in
     Linux) os=linux ;;
@@ -61,7 +64,7 @@ from_release() {
   download "${1%/}/$archive" "$work/$archive"
   download "${1%/}/checksums.txt" "$work/checksums.txt"
   sum=$(sha256 <"$work/$archive")
-  grep -Fqx "${sum%% *}  $archive" "$work/checksums.txt" ||
+  grep -qi "^${sum%% *} .*$archive" "$work/checksums.txt" ||
     fail "$archive does not match its checksum, so nothing was installed; try again"
   tar -xzf "$work/$archive" -C "$work" osf || fail "cannot unpack osf from $archive"
 }
@@ -87,7 +90,7 @@ obtain() {
     from_repository "$OSF_REPO"
   elif [ -n "$published_url" ]; then
     from_release "$published_url"
-  elif [ -f "$0" ] && grep -qsx 'module osf' "$here/go.mod"; then
+  elif run_as_file && grep -qsx 'module osf' "$here/go.mod"; then
     from_checkout "$here"
   else
     fail "no source for osf: set OSF_RELEASE_URL or OSF_REPO, or run the script in a checkout"
@@ -107,7 +110,7 @@ put_in_place() {
 
 check_path() {
   found=$(command -v osf) || found=''
-  if [ -n "$found" ] && cmp -s "$found" "$bin/osf"; then
+  if [ "$found" = "$bin/osf" ] || cmp -s "$found" "$bin/osf" 2>/dev/null; then
     return
   elif [ -n "$found" ]; then
     say "Another osf, $found, comes first on your PATH. Remove it, or add this to your shell's profile:"
@@ -122,6 +125,7 @@ clean_up() { rm -rf "$work" ${staged:+"$staged"}; }
 absolute() {
   case $1 in
     /*) printf '%s\n' "${1%/}" ;;
+    \~/*) absolute "$HOME/${1#??}" ;;
     *) printf '%s\n' "$PWD/${1%/}" ;;
   esac
 }
@@ -139,7 +143,7 @@ check_path
 clean_up
 
 # Piped into a shell, standard input is this script, and the wizard needs the terminal.
-if [ ! -t 0 ] && [ ! -f "$0" ] && (: </dev/tty) 2>/dev/null; then
+if [ ! -t 0 ] && ! run_as_file && (: </dev/tty) 2>/dev/null; then
   exec "$bin/osf" "$@" </dev/tty
 fi
 exec "$bin/osf" "$@"

@@ -24,6 +24,9 @@ func toolPath(parts ...string) string {
 	return filepath.Join(root, filepath.Join(parts...))
 }
 
+// Pinned returns the path of a program in one of the pinned sets, such as "lint".
+func Pinned(set, program string) string { return toolPath(set, "bin", program) }
+
 // searchPath is the PATH of a sandbox with these harnesses.
 func (s *Sandbox) searchPath(harnesses []*Harness) string {
 	s.t.Helper()
