@@ -84,7 +84,8 @@ func (s Service) create(ctx context.Context, r Request, chat bool) (engine.Run, 
 	if err != nil {
 		return engine.Run{}, err
 	}
-	if needsHarness(w.Graph, chat) {
+	// The harness of a chat is given whether or not it is needed.
+	if needsHarness(w.Graph, chat) || !chat && r.Harness != "" {
 		if chat && r.Harness == "" {
 			return engine.Run{}, errUnknownChat
 		}

@@ -11,10 +11,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"osf/harnesses"
+	"osf/workflow/console"
 	"osf/workflow/flow"
 	"osf/workflow/git"
 	"osf/workflow/store"
 )
+
+const historyLimit = 20
 
 func (a *app) flowCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -28,10 +31,11 @@ func (a *app) flowCommand() *cobra.Command {
 	}
 	var limit int
 	history := &cobra.Command{
-		Use:     "history [ID]",
-		Short:   "List archived sessions, or show one",
-		Example: "  osf flow history\n  osf flow history k3x",
-		Args:    cobra.MaximumNArgs(1),
+		Use:               "history [ID]",
+		Short:             "List archived sessions, or show one",
+		Example:           "  osf flow history\n  osf flow history k3x",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: a.completeInWorkspace(archivedIDs),
 		RunE: a.inWorkspace(func(_ context.Context, w flow.Workspace, args []string) error {
 			if len(args) == 1 {
 				return a.flowArchived(w, args[0])
@@ -39,7 +43,7 @@ func (a *app) flowCommand() *cobra.Command {
 			return a.flowHistory(w, limit)
 		}),
 	}
-	history.Flags().IntVar(&limit, "limit", 20, "list at most this `number` of sessions")
+	history.Flags().IntVar(&limit, "limit", historyLimit, "list at most this `number` of sessions")
 	cmd.AddCommand(&cobra.Command{
 		Use:     "status",
 		Short:   "Show the plan, the progress and the evidence",
@@ -59,10 +63,11 @@ func (a *app) flowCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE:    a.inWorkspace(a.flowCheck),
 	}, &cobra.Command{
-		Use:     "reset FEATURE",
-		Short:   "Make a feature and its dependents pending again",
-		Example: "  osf flow reset add-login",
-		Args:    cobra.ExactArgs(1),
+		Use:               "reset FEATURE",
+		Short:             "Make a feature and its dependents pending again",
+		Example:           "  osf flow reset add-login",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeInWorkspace(featureIDs),
 		RunE: a.inWorkspace(func(ctx context.Context, w flow.Workspace, args []string) error {
 			return a.flowDo(ctx, w, flow.Reset{FeatureID: args[0]})
 		}),
@@ -118,6 +123,36 @@ func (a *app) inWorkspace(run func(context.Context, flow.Workspace, []string) er
 		}
 		return errors.Join(run(cmd.Context(), flow.Workspace{Dir: dir, Store: st}, args), st.Close())
 	}
+}
+
+// completeInWorkspace completes a command's first argument. A completion has no way to report an error.
+func (a *app) completeInWorkspace(list func(context.Context, flow.Workspace) []string) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, _ string) (choices []string, _ cobra.ShellCompDirective) {
+		if len(args) == 0 {
+			_ = a.inWorkspace(func(ctx context.Context, w flow.Workspace, _ []string) error {
+				choices = list(ctx, w)
+				return nil
+			})(cmd, args)
+		}
+		return choices, cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+func featureIDs(ctx context.Context, w flow.Workspace) (ids []string) {
+	if situation, _ := w.Status(ctx); situation.Session != nil {
+		for _, feature := range situation.Session.Plan.Features {
+			ids = append(ids, cobra.CompletionWithDesc(feature.ID, string(feature.Status)))
+		}
+	}
+	return ids
+}
+
+func archivedIDs(_ context.Context, w flow.Workspace) (ids []string) {
+	sessions, _ := w.History("", historyLimit)
+	for _, session := range sessions {
+		ids = append(ids, cobra.CompletionWithDesc(session.ID, console.Clip(session.Goal, 80)))
+	}
+	return ids
 }
 
 func (a *app) flowStatus(ctx context.Context, w flow.Workspace, _ []string) error {

@@ -263,5 +263,6 @@ func (f *loopFlags) smokeCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&harness, "harness", "", "the `name` of the harness to test (default: the file's provider)")
+	completeHarness(cmd)
 	return cmd
 }

@@ -109,10 +109,12 @@ func (a *app) workflowStartCommand() *cobra.Command {
 	cmd.Flags().StringVar(&request.Harness, "harness", "", "run agents on the harness with this `name` (default: the project's first)")
 	cmd.Flags().BoolVar(&request.AllowAll, "allow-all", false, allowAllUsage)
 	cmd.Flags().BoolVar(&detach, "detach", false, detachUsage)
-	_ = cmd.RegisterFlagCompletionFunc("harness", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-		return harnesses.Names(), cobra.ShellCompDirectiveNoFileComp
-	})
+	completeHarness(cmd)
 	return cmd
+}
+
+func completeHarness(cmd *cobra.Command) {
+	_ = cmd.RegisterFlagCompletionFunc("harness", cobra.FixedCompletions(harnesses.Names(), cobra.ShellCompDirectiveNoFileComp))
 }
 
 func (a *app) workflowAnswerCommand() *cobra.Command {
@@ -270,6 +272,9 @@ func outcome(run engine.Run) string {
 	}
 	if run.Status == store.Failed {
 		fmt.Fprintf(&text, "Run %s failed: %s\nContinue it with: %s\n", run.ID, run.Error, console.HowToResume(run))
+		if run.Kind == workflow.Kind {
+			text.WriteString("That goes by the same input and files; --reload takes your edits to the workflow.\n")
+		}
 	}
 	for _, q := range run.Questions {
 		fmt.Fprintf(&text, "%s\n%s\n", console.Question(q), console.HowToAnswer(run, q))

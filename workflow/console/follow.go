@@ -28,7 +28,7 @@ type Follower struct {
 	Printf func(format string, args ...any)
 	// Keyboard is nil without a terminal. Requests then wait for `osf workflow answer`.
 	Keyboard io.Reader
-	// Title, if set, names a step in place of its path. A step without a title is not shown.
+	// Title, if set, names a step in place of its path and choice. A step without a title is not shown.
 	Title func(store.Step) string
 }
 
@@ -157,7 +157,11 @@ func (p *progress) showStep(e store.Event) error {
 		p.turnTo(e.Step)
 	case ended, status == store.Waiting && kind == engine.KindWait && step.Finished.IsZero():
 		p.speaker = 0
-		p.line(strings.TrimSpace(Mark(status) + " " + title + " " + Note(step)))
+		note := Note(step)
+		if p.Title != nil {
+			note = timing(step)
+		}
+		p.line(strings.TrimSpace(Mark(status) + " " + title + " " + note))
 	}
 	return nil
 }

@@ -51,16 +51,25 @@ func Task(run engine.Run, width int) string {
 
 // Note returns what there is to say after a step's name: its choice, and its time.
 func Note(step store.Step) string {
-	var notes []string
-	if choice := gjson.GetBytes(step.Output, "choice").Str; choice != "" {
-		notes = append(notes, "→ "+Clip(choice, 40))
+	choice := gjson.GetBytes(step.Output, "choice").Str
+	if choice == "" {
+		return timing(step)
 	}
-	if took := step.Finished.Sub(step.Started); step.Finished.IsZero() && !step.Wakes.IsZero() {
-		notes = append(notes, "until "+Clock(step.Wakes))
-	} else if took >= time.Second {
-		notes = append(notes, took.Round(time.Second).String())
+	if ungated := gjson.GetBytes(step.Detail, "choice").Str; ungated != "" && ungated != choice {
+		choice += " (leaning to " + ungated + ")"
 	}
-	return strings.Join(notes, " ")
+	return strings.TrimSpace("→ " + Clip(choice, 60) + " " + timing(step))
+}
+
+// timing returns when a wait ends, or how long a slow step took.
+func timing(step store.Step) string {
+	if step.Finished.IsZero() && !step.Wakes.IsZero() {
+		return "until " + Clock(step.Wakes)
+	}
+	if took := step.Finished.Sub(step.Started); took >= time.Second {
+		return took.Round(time.Second).String()
+	}
+	return ""
 }
 
 // StepLine returns a step as one line of an outline.
