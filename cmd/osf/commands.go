@@ -27,6 +27,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.flowCommand(),
 		a.loopCommand(),
 		a.workflowCommand(),
+		a.boardCommand(),
 	)
 	return root
 }

@@ -24,6 +24,11 @@ func PatchOptions(object []byte) Edit[Options] {
 	return overlay[Options](object, reflect.TypeFor[Options]())
 }
 
+// Decode reads the JSON object of any other request as strictly as Patch does.
+func Decode[T any](object []byte, into *T) error {
+	return overlay[T](object, reflect.TypeFor[T]())(into)
+}
+
 func overlay[T any](object []byte, readAs reflect.Type) Edit[T] {
 	return func(target *T) error {
 		var members map[string]json.RawMessage

@@ -1,0 +1,86 @@
+// The server's events, and views that keep up with them. Every connection begins with a "snapshot",
+// on which everything is read again: that is how the page catches up.
+
+import { token } from "./api.js";
+import { h, region } from "./lib/dom.js";
+import { failure } from "./lib/widgets.js";
+
+const retry = { first: 250, longest: 5000 };
+// A connection can die unnoticed while a phone sleeps.
+const longAbsence = 30_000;
+
+const bus = new EventTarget();
+
+/** Calls listener with each event { type, payload }, until the signal aborts. */
+export function listen(listener, signal) {
+  bus.addEventListener("event", ({ detail }) => listener(detail), { signal });
+}
+
+/** Stays connected, and calls lost whenever a connection ends or cannot be made. Returns how to stop. */
+export function connect(lost) {
+  let socket, timer, hiddenAt;
+  let pause = retry.first;
+
+  function close() {
+    clearTimeout(timer);
+    if (socket) Object.assign(socket, { onmessage: null, onclose: null }).close();
+  }
+
+  function open() {
+    close();
+    socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws`, ["osf", token()]);
+    socket.onmessage = ({ data }) => {
+      pause = retry.first;
+      bus.dispatchEvent(new CustomEvent("event", { detail: JSON.parse(data) }));
+    };
+    socket.onclose = () => {
+      timer = setTimeout(open, pause);
+      pause = Math.min(2 * pause, retry.longest);
+      lost();
+    };
+  }
+
+  function wake() {
+    if (document.hidden) hiddenAt = Date.now();
+    else if (socket.readyState === WebSocket.CLOSED || Date.now() - hiddenAt > longAbsence) open();
+  }
+
+  document.addEventListener("visibilitychange", wake);
+  open();
+  return () => {
+    document.removeEventListener("visibilitychange", wake);
+    close();
+  };
+}
+
+/**
+ * Runs refresh now, and again after each event that staleOn accepts. Calls never overlap: a burst
+ * of events during one leads to a single further call. Returns a function that asks for a call.
+ */
+export function keepUp(refresh, staleOn, signal) {
+  let busy = false;
+  let stale = false;
+
+  async function run() {
+    stale = true;
+    if (busy) return;
+    busy = true;
+    while (stale && !signal.aborted) {
+      stale = false;
+      await refresh();
+    }
+    busy = false;
+  }
+
+  listen((event) => (event.type === "snapshot" || staleOn(event)) && run(), signal);
+  run();
+  return run;
+}
+
+/** Returns an element that shows render(await load()), and keeps it up to date. */
+export function live({ load, render, staleOn, signal }) {
+  const element = h("div.stack");
+  const show = region(element, (data, message) => (message ? failure(message, reload) : render(data)));
+  const reload = keepUp(() => load().then((data) => show(data), (error) => show(null, error.message)), staleOn, signal);
+  return element;
+}

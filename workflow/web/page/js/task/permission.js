@@ -1,0 +1,12 @@
+import { actions, button, code } from "../lib/widgets.js";
+
+/**
+ * Shows an agent's request with Allow and Deny. The buttons' keys name the request, so that the
+ * focus never passes to the Allow of one that has not been read.
+ */
+export const permissionRequest = (id, text, answer) => [
+  code(text),
+  actions(
+    button("Allow", () => answer(true), { look: "primary", "data-key": `allow-${id}` }),
+    button("Deny", () => answer(false), { "data-key": `deny-${id}` })),
+];
