@@ -42,6 +42,8 @@ func (s *Server) snapshot() (snapshot, error) {
 }
 
 func (s *Server) serveEvents(w http.ResponseWriter, r *http.Request) {
+	s.sockets.Add(1)
+	defer s.sockets.Done()
 	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{"osf"}})
 	if err != nil {
 		return // Accept has answered.

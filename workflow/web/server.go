@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"osf/workflow"
@@ -25,6 +26,9 @@ type Server struct {
 	Board     *board.Board
 	Workflows workflow.Service
 	Token     TokenFile
+
+	// sockets counts the WebSockets, which [http.Server.Shutdown] does not wait for.
+	sockets sync.WaitGroup
 }
 
 // Serve answers requests at an address until ctx ends.
@@ -41,6 +45,7 @@ func (s *Server) Serve(ctx context.Context, address *Address) error {
 		return err
 	case <-ctx.Done():
 	}
+	defer s.sockets.Wait()
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownLimit)
 	defer cancel()
 	if err := server.Shutdown(grace); !errors.Is(err, context.DeadlineExceeded) {
