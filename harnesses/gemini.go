@@ -14,12 +14,13 @@ var gemini = Harness{
 	InstallCommand: "npm install -g @google/gemini-cli",
 	Traces:         []string{".gemini", "GEMINI.md"},
 	Sigil:          "/",
-	Dispatch:       "To dispatch an agent, use the `invoke_agent` tool with its exact name and put the whole brief in the prompt.",
-	NextStep:       "trust this folder and acknowledge the osf agents when Gemini CLI asks",
-	Layout:         geminiLayout,
-	Render:         renderGemini,
-	Rules:          geminiRules,
-	Drive:          geminiDrive,
+	Dispatch: "To dispatch an agent, use the `invoke_agent` tool with its exact name and put the whole brief in the prompt. " +
+		"`read_file` refuses whatever git ignores, `.osf/state/` included, so read that with the shell, and paste the diff into a reviewer's brief.",
+	NextStep: "trust this folder and acknowledge the osf agents when Gemini CLI asks",
+	Layout:   geminiLayout,
+	Render:   renderGemini,
+	Rules:    geminiRules,
+	Drive:    geminiDrive,
 }
 
 func geminiLayout(site Site) Layout {
