@@ -77,7 +77,11 @@ func decode[T any](file string, text []byte, keys ...string) (fields T, body str
 		if located, ok := errors.AsType[*yaml.LoadError](err); ok {
 			line, reason = located.Mark.Line+1, located.Message
 		}
-		return fields, "", fmt.Errorf("%s:%d: invalid frontmatter: %s; put quotes around text that holds \": \" or starts with a bracket", file, line, reason)
+		fix := `put quotes around text that holds ": " or starts with a bracket`
+		if bytes.ContainsAny(frontmatter, "\u00a0\u200b") {
+			fix = "it holds a no-break or zero-width space, so retype that, or " + fix
+		}
+		return fields, "", fmt.Errorf("%s:%d: invalid frontmatter: %s; %s", file, line, reason, fix)
 	}
 	return fields, string(bytes.TrimSpace(rest)), nil
 }

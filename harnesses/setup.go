@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"osf/assets"
 	"osf/harnesses/configfile"
@@ -57,10 +58,13 @@ type FileError struct {
 }
 
 func (e *FileError) Error() string {
-	if e.Line == 0 {
+	switch {
+	case e.Line == 0:
 		return e.File + ": " + e.Reason
+	case strings.Contains(e.Reason, "; "): // It has its own way out.
+		return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Reason)
 	}
-	return fmt.Sprintf("%s:%d: %s; fix that line and run osf again", e.File, e.Line, e.Reason)
+	return fmt.Sprintf("%s:%d: %s; fix that line and try again", e.File, e.Line, e.Reason)
 }
 
 func (e *FileError) Unwrap() error { return e.Err }
