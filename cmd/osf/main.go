@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/adrg/xdg"
@@ -32,6 +34,7 @@ func (e usageError) Unwrap() error { return e.error }
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 func main() {
+	delayFirstCollection()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// A second interrupt ends the process at once.
 	context.AfterFunc(ctx, stop)
@@ -42,6 +45,13 @@ func main() {
 		stderr: os.Stderr,
 	}
 	os.Exit(a.run(ctx, os.Args[1:]))
+}
+
+// delayFirstCollection lets the heap reach 16 MB before it is first collected. Most commands end
+// before that, and one collection would be a sixth of their time.
+func delayFirstCollection() {
+	usual := debug.SetGCPercent(400)
+	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
 // run executes a command line and returns its exit code.
