@@ -90,7 +90,7 @@ func (p *Plan) commit() error {
 	store := backupsOf(p.Site)
 	saved, err := store.save(p)
 	if err != nil {
-		return fmt.Errorf("nothing was changed, because no backup could be made: %w", err)
+		return fmt.Errorf("nothing was changed, because no backup could be made: %w; XDG_STATE_HOME can name another folder for backups", err)
 	}
 	if err := runSteps(p.steps()); err != nil {
 		if !errors.Is(err, errHalfDone) {

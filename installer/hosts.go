@@ -62,8 +62,8 @@ func (b *builder) closeHosts() {
 		case inUse[host.Path] || !host.Created || f.after.shape == absent:
 		case len(bytes.TrimSpace(f.after.text())) == 0 && f.link == "":
 			f.after = snapshot{}
-		default:
-			b.report(host, Change{Action: Left, Note: "it holds settings that are not osf's"})
+		case !slices.ContainsFunc(b.plan.With(Left), func(c Change) bool { return c.Path == host.Path }):
+			b.report(host, Change{Action: Left, Note: "it holds text that is not osf's"})
 		}
 	}
 }

@@ -51,6 +51,7 @@ func (b *builder) reconcile(units []harnesses.Unit) error {
 			b.wanted[id], wants = true, append(wants, w)
 		}
 	}
+	b.keepElsewhere()
 	if err := b.releaseUnwanted(func(r record) bool { return !b.isWaiting(r) }); err != nil {
 		return err
 	}

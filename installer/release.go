@@ -12,6 +12,17 @@ func (b *builder) releaseUnwanted(match func(record) bool) error {
 	return nil
 }
 
+// keepElsewhere leaves alone what a global install put where a variable then pointed. People
+// keep a folder for each account, and a run for one of them must not empty the others.
+func (b *builder) keepElsewhere() {
+	for id, r := range b.old.records {
+		if b.site.Global && r.Kind != folderKind && !b.places.allow(r.Kind, b.site.Resolve(r.Path)) {
+			b.wanted[id] = true
+			b.new.put(r)
+		}
+	}
+}
+
 // release removes a unit if it is still as osf wrote it. Otherwise it becomes the user's.
 func (b *builder) release(r record) error {
 	s, err := b.slot(r)
