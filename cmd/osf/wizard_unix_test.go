@@ -145,6 +145,16 @@ func TestWizardLeavesOutEngramForMiMoCode(t *testing.T) {
 	c.exit(0)
 }
 
+func TestWizardListsTheProjectsModelsWithoutTouchingIt(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.write(".opencode/opencode.json", `{"model": "acme/own"}`)
+	d.program("opencode", `: >.opencode/.gitignore; IFS='"' read -r _ _ _ id _ <.opencode/opencode.json; echo "$id"`)
+	defer d.unchanged()()
+	c := d.open("osf", "--dir", ".").accept(askHarnesses).see(askModels).press(keyEnd, keyEnter)
+	c.see("Models for").press(keyDown, keyEnter).see("acme/own").press(keyCtrlC).exit(exitCancelled)
+}
+
 func TestWizardListsModelsDespiteTheProjectsConfig(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)

@@ -89,7 +89,7 @@ func (s *screen) setField(choices []choice, selected []string, rows int) {
 	var options []huh.Option[string]
 	labels, notes := columns(choices)
 	for i, c := range choices {
-		text := ansi.Truncate(labels[i]+quiet.render(notes[i]), s.textWidth()-selectorWidth, "…")
+		text := ansi.Truncate(labels[i]+ansi.ResetStyle+quiet.render(notes[i]), s.textWidth()-selectorWidth, "…")
 		options = append(options, huh.NewOption(text, c.value).Selected(slices.Contains(selected, c.value)))
 	}
 	// The options go in last: huh draws them at every call, and without a theme builds one for each row.
@@ -167,12 +167,15 @@ func styled(lines []line) (rows []string) {
 }
 
 func (s *screen) progress() string {
+	stages := []stage{stageHarnesses, stagePlace, stageModels, stageExtras, stageReview}
+	if s.stage == stageInstalled {
+		stages = []stage{stageInstalled}
+	}
 	var names []string
-	for _, name := range []stage{stageHarnesses, stagePlace, stageModels, stageExtras, stageReview} {
-		switch {
-		case name == s.stage:
+	for _, name := range stages {
+		if name == s.stage {
 			names = append(names, accent().Render(string(name)))
-		case s.stage != "":
+		} else {
 			names = append(names, quiet.render(string(name)))
 		}
 	}

@@ -18,6 +18,8 @@ const (
 	stageModels    stage = "Models"
 	stageExtras    stage = "Extras"
 	stageReview    stage = "Review"
+	// stageInstalled stands alone, ahead of the others.
+	stageInstalled stage = "Already installed"
 )
 
 // question is one screen. Any of its text may come from a file, so a terminal shows it through printable.
@@ -100,7 +102,7 @@ func padded(text string, width int) string {
 }
 
 // labelWidth is the width of the column that holds a body's labels.
-const labelWidth = 11
+const labelWidth = 12
 
 // printable marks the characters that could drive the terminal or hide text, instead of passing them on.
 func printable(text string) string {

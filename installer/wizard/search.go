@@ -1,7 +1,6 @@
 package wizard
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,61 +8,6 @@ import (
 	"osf/harnesses"
 	"osf/settings"
 )
-
-// listing is one harness's list of models. ids and err are set when done is closed.
-type listing struct {
-	harness *harnesses.Harness
-	cancel  context.CancelFunc
-	done    chan struct{}
-	ids     []string
-	err     error
-}
-
-func (l *listing) arrived() bool {
-	select {
-	case <-l.done:
-		return true
-	default:
-		return false
-	}
-}
-
-// listings asks harnesses for their models in the background. A harness that is
-// started may write files of its own, so none is until the user wants its list.
-type listings map[*harnesses.Harness]*listing
-
-// of returns the lists of a family, which may not have arrived yet.
-func (ls listings) of(ctx context.Context, site harnesses.Site, f family) []*listing {
-	var lists []*listing
-	for _, h := range f {
-		if ls[h] == nil {
-			ctx, cancel := context.WithCancel(ctx)
-			l := &listing{harness: h, cancel: cancel, done: make(chan struct{})}
-			ls[h] = l
-			go func() {
-				defer close(l.done)
-				defer cancel()
-				// A project's config may be what stops the harness, until this install repairs it.
-				if l.ids, l.err = h.Models(ctx, site); l.err != nil && !site.Global {
-					l.ids, l.err = h.Models(ctx, site.GlobalSite())
-				}
-			}()
-		}
-		lists = append(lists, ls[h])
-	}
-	return lists
-}
-
-// stop ends the harnesses that have not answered, and returns when they can touch no more files.
-func (ls listings) stop() {
-	for h, l := range ls {
-		if !l.arrived() {
-			l.cancel()
-			<-l.done
-			delete(ls, h)
-		}
-	}
-}
 
 // search finds a model id, in the lists or as typed.
 type search struct {

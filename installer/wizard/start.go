@@ -29,11 +29,14 @@ func (w *wizard) open(site harnesses.Site) step {
 
 // askRerun shows what the recorded choices come to, so that one key upgrades.
 func (w *wizard) askRerun() (step, error) {
-	q := question{title: "osf " + w.Request.Version + " is up to date", body: w.summary()}
+	q := question{stage: stageInstalled, title: "osf " + w.Request.Version + " is up to date", body: w.summary()}
 	undecided := len(w.plan.With(installer.Conflict)) > 0 || w.leftovers().found
 	switch {
 	case !w.plan.Empty():
 		title, confirm := w.proposal()
+		if undecided {
+			confirm.note = "after a look at where your versions differ"
+		}
 		q.title, q.choices = title, []choice{confirm, showChanges()}
 	case undecided:
 		q.choices = []choice{{"confirm", "Review the differences", "between your versions and osf's"}}
