@@ -10,33 +10,29 @@ import (
 )
 
 func (w *wizard) askHarnesses() (step, error) {
-	if err := w.replan(); err != nil {
-		return nil, err
-	}
 	before := w.plan.Config.Harnesses
 	q := question{
 		stage: stageHarnesses, multiple: true, required: true, answer: before,
 		title: "Which harnesses should get the workflow?",
 		hint:  "osf adds agents, skills and commands to each. Nothing is written until you confirm, and what is already yours stays.",
 	}
-	recorded, _, _ := w.site.Load() // the plan has found any fault in these
 	for _, h := range harnesses.All() {
-		q.choices = append(q.choices, choice{h.Name, h.Title, w.evidence(h, recorded.Config)})
+		q.choices = append(q.choices, choice{h.Name, h.Title, w.evidence(h)})
 	}
 	if err := w.ask(&q); err != nil {
 		return nil, err
 	}
 	w.request.Harnesses = q.answer
 	w.request.DropHarnesses = without(slices.Concat(w.request.DropHarnesses, before), q.answer...)
-	return w.askPlace, nil
+	return w.askPlace, w.replan()
 }
 
 // evidence says why the user may want a harness.
-func (w *wizard) evidence(h *harnesses.Harness, recorded settings.Config) string {
+func (w *wizard) evidence(h *harnesses.Harness) string {
 	var reasons []string
 	trace, used := h.Trace(w.site)
 	switch {
-	case slices.Contains(recorded.Harnesses, h.Name):
+	case slices.Contains(w.recorded.Config.Harnesses, h.Name):
 		reasons = append(reasons, "chosen before")
 	case slices.ContainsFunc(w.Request.Harnesses, named(h.Name)):
 		reasons = append(reasons, "named by --harness")

@@ -1,6 +1,7 @@
 package wizard
 
 import (
+	"os"
 	"slices"
 
 	"osf/harnesses"
@@ -16,15 +17,29 @@ func (w *wizard) start() (step, error) {
 func (w *wizard) open(site harnesses.Site) step {
 	return func() (step, error) {
 		w.site, w.request, w.models, w.global = site, w.Request, settings.Models{}, harnesses.Setup{}
+		w.recorded = settingsOf(site)
+		installed := installer.IsInstalled(site)
+		if !installed && len(w.recorded.Config.Harnesses) == 0 {
+			w.suggest()
+		}
 		if err := w.replan(); err != nil {
 			return nil, err
 		}
-		if installer.IsInstalled(site) {
+		if installed {
 			return w.askRerun()
 		}
-		w.suggest()
+		w.suggestModels()
 		return w.askHarnesses, nil
 	}
+}
+
+// settingsOf returns what can be read of a site's settings. Reporting their faults is the plan's job.
+func settingsOf(site harnesses.Site) harnesses.Setup {
+	if _, err := os.Stat(site.SettingsDir()); err != nil { // spares loading the pack
+		return harnesses.Setup{}
+	}
+	setup, _, _ := site.Load()
+	return setup
 }
 
 // askRerun shows what the recorded choices come to, so that one key upgrades.
@@ -73,12 +88,8 @@ func elsewhere(site harnesses.Site) choice {
 
 // suggest gives a site with no recorded choices its first answers. Flags outrank them.
 func (w *wizard) suggest() {
-	recorded, _, _ := w.site.Load() // the plan has found any fault in these
-	if len(recorded.Config.Harnesses) > 0 {
-		return
-	}
 	if !w.site.Global {
-		w.global, _, _ = w.site.GlobalSite().Load() // what cannot be read suggests nothing
+		w.global = settingsOf(w.site.GlobalSite())
 	}
 	if len(w.Request.Harnesses) == 0 {
 		w.request.Harnesses = w.likelyHarnesses()
@@ -87,7 +98,7 @@ func (w *wizard) suggest() {
 		return slices.ContainsFunc(slices.Concat(w.Request.With, w.Request.Without), named(name))
 	}
 	for option, on := range w.global.Config.Options {
-		if _, chosen := recorded.Config.Options[option]; !chosen && !flagged(string(option)) {
+		if _, chosen := w.recorded.Config.Options[option]; !chosen && !flagged(string(option)) {
 			w.toggle(string(option), on)
 		}
 	}
@@ -96,8 +107,12 @@ func (w *wizard) suggest() {
 			w.toggle(preset, true)
 		}
 	}
+}
+
+// suggestModels offers the global models for those of the plan's roles that have none yet.
+func (w *wizard) suggestModels() {
 	for slot, id := range w.global.Models {
-		_, chosen := recorded.Models[slot]
+		_, chosen := w.recorded.Models[slot]
 		_, given := w.plan.Models[slot]
 		if !chosen && !given && id != settings.Inherit && slices.Contains(w.plan.Pack.Roles(), slot.Role) {
 			w.models[slot] = id

@@ -59,9 +59,9 @@ type wizard struct {
 	// reviewed is the plan whose differences the user has been shown.
 	reviewed *installer.Plan
 	applied  bool
-	// global holds the global settings where they supply a new project's first answers.
-	global   harnesses.Setup
-	listings listings
+	// recorded holds the site's settings, and global the global ones where they supply a new project's first answers.
+	recorded, global harnesses.Setup
+	listings         listings
 
 	yield func(*question) bool
 	// history holds the finished steps that asked something, and asked is whether the current one has.
