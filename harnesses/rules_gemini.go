@@ -122,7 +122,7 @@ var (
 			Values: `read_file write_file replace run_shell_command glob grep_search search_file_content list_directory read_many_files web_fetch
 			google_web_search write_todos activate_skill ask_user get_internal_docs enter_plan_mode exit_plan_mode update_topic complete_task
 			invoke_agent read_mcp_resource list_mcp_resources tracker_create_task tracker_update_task tracker_get_task tracker_list_tasks
-			tracker_add_dependency tracker_visualize`}}},
+			tracker_add_dependency tracker_visualize list_background_processes read_background_output`}}},
 	}}
 	geminiCommands = &FolderRules{Category: Commands, Extension: ".toml", Separator: ":", Unparsable: skips, Invalid: skips,
 		NoCopies: true, Twice: &Effect{Nuisance, "offer them only as /workspace.NAME and /user.NAME"},

@@ -192,7 +192,7 @@ var (
 	}}
 	opencodeCommandFields = &Shape{Unknown: tolerates, Keys: []Key{{"description agent model variant", textValue}, {"subtask subagent", flagValue}}}
 	opencodeCommandEntry  = &Shape{Types: Object, Required: "template", Extends: opencodeCommandFields, Unknown: ignores, Keys: []Key{
-		{"template", textValue}, {"prompt", &Shape{Invalid: drops, Instead: `rename "prompt" to "template"`}},
+		{"template", textValue}, {"prompt", &Shape{Invalid: drops, Instead: `rename it to "template"`}},
 	}}
 	opencodeServerKeys = &Shape{Keys: []Key{
 		{"type sampling", anyValue}, {"enabled disabled codemode", flagValue}, {"timeout", &Shape{Types: Count | Object}},

@@ -1,6 +1,7 @@
 package harnesses
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -52,12 +53,17 @@ func listOpencode2(ctx context.Context, p Probe) (Loaded, error) {
 }
 
 // pollNames reads a list that fills in the background, until it has the expected names or has had time to.
-func pollNames(ctx context.Context, address, path string, expected []string) (names []string, err error) {
+func pollNames(ctx context.Context, address, path string, expected []string) ([]string, error) {
+	var names []string
 	const tries, pause = 50, 100 * time.Millisecond
 	for range tries {
-		var body []byte
-		if body, err = fetch(ctx, address); err != nil {
-			return nil, err
+		body, err := fetch(ctx, address)
+		for errors.Is(err, errLoading) { // Only ctx bounds this wait.
+			time.Sleep(pause)
+			body, err = fetch(ctx, address)
+		}
+		if err != nil {
+			return nil, cmp.Or(context.Cause(ctx), err)
 		}
 		names = texts(gjson.GetBytes(body, path))
 		slices.Sort(names)
@@ -70,6 +76,8 @@ func pollNames(ctx context.Context, address, path string, expected []string) (na
 	return names, nil
 }
 
+var errLoading = errors.New("it is still loading the project")
+
 func fetch(ctx context.Context, address string) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
@@ -81,6 +89,9 @@ func fetch(ctx context.Context, address string) ([]byte, error) {
 		return nil, err
 	}
 	defer response.Body.Close()
+	if response.StatusCode == http.StatusServiceUnavailable {
+		return nil, errLoading
+	}
 	if response.StatusCode != http.StatusOK {
 		return nil, errors.New("it answered " + response.Status)
 	}

@@ -32,6 +32,10 @@ func (r *reader) checkInstructions() {
 		counted[path] = true
 		info, err := os.Stat(path)
 		if err != nil || !info.Mode().IsRegular() {
+			if link, err := os.Lstat(path); err == nil && !link.IsDir() {
+				r.object(place{path: path}, Unreadable, &harnesses.Effect{Harm: harnesses.Loss, Will: "go without these instructions"},
+					"it is not a file, nor a link to one", remedy(nil))
+			}
 			continue
 		}
 		size := int(info.Size())

@@ -73,12 +73,15 @@ func (f *fitting) value(key []string, value gjson.Result, shape *harnesses.Shape
 }
 
 func (f *fitting) members(key []string, object gjson.Result, shape *harnesses.Shape, invalid *harnesses.Effect) {
+	var standIns []string
 	for _, required := range shape.Required.List() {
 		if object.Get(required).Exists() {
 			continue
 		}
 		fix := fmt.Sprintf("add %q", required)
-		if f.file.bare {
+		if other, ok := standInFor(required, object, shape); ok {
+			standIns, fix = append(standIns, other), fmt.Sprintf("rename %q to %q", other, required)
+		} else if f.file.bare {
 			fix = fmt.Sprintf("start the file with frontmatter that has %q, between two lines of ---", required)
 		}
 		f.report(key, MissingKey, invalid, fmt.Sprintf("%s has no %q", cmp.Or(name(key), "the file"), required), fix)
@@ -87,6 +90,9 @@ func (f *fitting) members(key []string, object gjson.Result, shape *harnesses.Sh
 		return
 	}
 	object.ForEach(func(member, value gjson.Result) bool {
+		if slices.Contains(standIns, member.Str) {
+			return true
+		}
 		at := child(key, member.Str)
 		known, isKnown := shape.Member(member.Str)
 		if !isKnown && shape.Unknown != nil {
@@ -100,6 +106,20 @@ func (f *fitting) members(key []string, object gjson.Result, shape *harnesses.Sh
 	if shape.Rules {
 		f.checkRuleOrder(f.file, key, object)
 	}
+}
+
+// standInFor returns the member that was written in place of a required one.
+func standInFor(required string, object gjson.Result, shape *harnesses.Shape) (other string, found bool) {
+	object.ForEach(func(member, _ gjson.Result) bool {
+		if known, isKnown := shape.Member(member.Str); isKnown {
+			found = known.Instead == "rename it to "+strconv.Quote(required)
+		} else {
+			_, found = typoOf(member.Str, []string{required})
+		}
+		other = member.Str
+		return !found
+	})
+	return other, found
 }
 
 // unknown reports a stray key. A newer harness may know it, so it is an error only if it is fatal or a typo.

@@ -3,6 +3,7 @@
 package validate
 
 import (
+	"os"
 	"slices"
 
 	"osf/harnesses"
@@ -61,12 +62,18 @@ func newChecker(site harnesses.Site, opts Options) *checker {
 func inUse(site harnesses.Site, recorded []string) []*harnesses.Harness {
 	used := slices.DeleteFunc(harnesses.All(), func(h *harnesses.Harness) bool {
 		_, traced := h.Trace(site)
+		traced = traced || slices.ContainsFunc(h.Layout(site).Configs, isFile)
 		return !traced && !slices.Contains(recorded, h.Name)
 	})
 	if len(used) == 0 {
 		return harnesses.InUse(site)
 	}
 	return used
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
 }
 
 func (c *checker) addEditions(h *harnesses.Harness) {

@@ -87,7 +87,7 @@ func (a *app) printInstall(plan *installer.Plan, chosen []*harnesses.Harness, fa
 		a.warnf("osf: the harness will not work until the errors above are fixed.\n")
 		return
 	}
-	isStep := func(f validate.Finding) bool { return f.Code == "step-remaining" }
+	isStep := func(f validate.Finding) bool { return f.Code == validate.StepRemaining }
 	a.printSomeFindings(slices.DeleteFunc(slices.Clone(others), func(f validate.Finding) bool { return isStep(f) || f.Code == validate.Prerequisite }))
 	for i, p := range plan.Missing() {
 		if i == 0 {
@@ -114,7 +114,7 @@ func (a *app) printSomeFindings(findings []validate.Finding) {
 	if len(findings) > 0 {
 		a.warnf("\n")
 	}
-	a.printFindings(a.warnf, findings[:min(shown, len(findings))])
+	a.printFindings(a.stderr, findings[:min(shown, len(findings))])
 	if len(findings) > shown {
 		a.warnf("... and %d more; `osf validate` lists them all.\n", len(findings)-shown)
 	}

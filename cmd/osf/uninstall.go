@@ -74,7 +74,7 @@ func (a *app) uninstall(ctx context.Context, o uninstallOptions) error {
 	// Something of the user's may still name an agent that is now gone.
 	for _, f := range validate.Check(site, validate.Options{}).Findings {
 		if f.Fatal {
-			a.printFindings(a.warnf, []validate.Finding{f})
+			a.printFindings(a.stderr, []validate.Finding{f})
 		}
 	}
 	return nil

@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -14,6 +14,7 @@ import (
 	"osf/installer"
 	"osf/settings"
 	"osf/validate"
+	"osf/workflow"
 	"osf/workflow/loop"
 )
 
@@ -28,8 +29,16 @@ func (a *app) validateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "validate",
 		Short: "Find what your harnesses would refuse or drop",
-		Long: "Check the config, agents, commands, skills and MCP servers that your harnesses read, whoever wrote them.\n" +
-			"Without --live nothing is started. Exits 1 if there is an error.",
+		Long: `Check the config, agents, commands, skills and MCP servers that your harnesses
+read, whoever wrote them, and osf's own settings, loop and workflow files.
+
+An error stops a harness or makes it drop something you configured, and gives
+exit code 1. Without --live, nothing is started and nothing is sent.`,
+		Example: `  osf validate                    this project, and your global files beneath it
+  osf validate --global           only the files that serve all your projects
+  osf validate --harness codex    would this project work in Codex?
+  osf validate --live             ask the harnesses, and start the MCP servers
+  osf validate --json --strict    for scripts; fail on warnings too`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.validate(cmd.Context(), o) },
 	}
@@ -68,6 +77,9 @@ func (a *app) validate(ctx context.Context, o validateOptions) error {
 		return err
 	}
 	report.Add(workflowFindings(ctx, site)...)
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 
 	if a.json {
 		err = a.printJSON(report)
@@ -96,44 +108,18 @@ func formerRoles(site harnesses.Site) []string {
 }
 
 // workflowFindings checks the files of the runtime, which no harness reads.
-func workflowFindings(_ context.Context, site harnesses.Site) (findings []validate.Finding) {
+func workflowFindings(ctx context.Context, site harnesses.Site) (findings []validate.Finding) {
 	add := func(path string, line int, message, fix string) {
 		findings = append(findings, validate.Finding{Severity: validate.Error, Code: validate.Workflow, Path: path, Line: line, Message: message, Fix: fix})
 	}
 	if _, err := os.Lstat(site.Path(loop.DefaultFile)); err == nil && !site.Global {
 		for _, p := range loop.Check(site.Path(loop.DefaultFile), loop.DefaultFile) {
-			add(p.File, p.Line, p.Message, p.Fix)
+			add(p.File, p.Line, p.Message+"; the loop will not start", p.Fix)
 		}
+	}
+	for _, p := range workflow.Check(ctx, site) {
+		cause, fix, _ := strings.Cut(p.Message, "; ")
+		add(p.File, p.Line, cause+"; the workflow will not start", cmp.Or(fix, "correct that line"))
 	}
 	return findings
-}
-
-func (a *app) printReport(report validate.Report) {
-	a.printFindings(a.printf, report.Findings)
-	var titles []string
-	width := 0
-	for _, c := range report.Context {
-		titles, width = append(titles, c.Title), max(width, len(c.Title))
-	}
-	if len(report.Findings) == 0 {
-		a.printf("No problems found for %s.\n", strings.Join(titles, ", "))
-	} else {
-		a.printf("\n%s and %s for %s.\n",
-			count(report.Count(validate.Error), "error"), count(report.Count(validate.Warning), "warning"), strings.Join(titles, ", "))
-	}
-	a.printf("Context added to every request:\n")
-	for _, c := range report.Context {
-		a.printf("  %-*s  %d bytes (skills %d, instructions %d)\n", width, c.Title, c.Skills+c.Instructions, c.Skills, c.Instructions)
-	}
-}
-
-// printFindings writes findings through printf, which is a.printf or a.warnf.
-func (a *app) printFindings(printf func(string, ...any), findings []validate.Finding) {
-	for _, f := range findings {
-		where := f.Path
-		if f.Line > 0 {
-			where = fmt.Sprintf("%s:%d", f.Path, f.Line)
-		}
-		printf("%s: %s: %s [%s]\n  fix: %s\n", where, f.Severity, f.Message, f.Code, f.Fix)
-	}
 }

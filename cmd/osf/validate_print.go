@@ -1,0 +1,90 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
+
+	"osf/validate"
+)
+
+func (a *app) printReport(report validate.Report) {
+	a.printFindings(a.stdout, report.Findings)
+	var titles []string
+	width := 0
+	for _, c := range report.Context {
+		titles, width = append(titles, c.Title), max(width, len(c.Title))
+	}
+	if len(report.Findings) == 0 {
+		a.printf("No problems found for %s.\n", list(titles))
+	} else {
+		a.printf("\n%s and %s for %s.\n", count(report.Count(validate.Error), "error"), count(report.Count(validate.Warning), "warning"), list(titles))
+	}
+	a.printf("Context added to every request:\n")
+	for _, c := range report.Context {
+		a.printf("  %-*s %7d bytes (skills %d, instructions %d)\n", width, c.Title, c.Skills+c.Instructions, c.Skills, c.Instructions)
+	}
+}
+
+// printFindings writes two lines for each finding, the first as a compiler would.
+// In a terminal they are wrapped, spaced and coloured.
+func (a *app) printFindings(out *os.File, findings []validate.Finding) {
+	width, _, err := term.GetSize(int(out.Fd()))
+	inTerminal := err == nil
+	paint := func(style ansi.Style, text string) string {
+		if !inTerminal || a.env.Getenv("NO_COLOR") != "" {
+			return text
+		}
+		return style.Styled(text)
+	}
+	var text strings.Builder
+	for i, f := range findings {
+		where, colour := printable(f.Path), ansi.Yellow
+		if f.Line > 0 {
+			where = fmt.Sprintf("%s:%d", where, f.Line)
+		}
+		if f.Severity == validate.Error {
+			colour = ansi.Red
+		}
+		bold := ansi.Style{}.Bold()
+		problem := fmt.Sprintf("%s: %s: %s %s", paint(bold, where), paint(bold.ForegroundColor(colour), string(f.Severity)),
+			printable(f.Message), paint(ansi.Style{}.Faint(), "["+string(f.Code)+"]"))
+		fix := "  " + paint(ansi.Style{}.ForegroundColor(ansi.Green), "fix") + ": " + printable(f.Fix)
+		if inTerminal {
+			problem, fix = hanging(problem, "  ", width), hanging(fix, "       ", width)
+			if i > 0 {
+				text.WriteString("\n")
+			}
+		}
+		text.WriteString(problem + "\n" + fix + "\n")
+	}
+	_, _ = io.WriteString(out, text.String())
+}
+
+// printable returns text as one line that cannot drive the terminal.
+func printable(text string) string {
+	var safe strings.Builder
+	writeText(&safe, strings.ReplaceAll(text, "\n", " "))
+	return safe.String()
+}
+
+// hanging wraps a line at its spaces only, so that names can be copied, and indents all but its start.
+func hanging(line, indent string, width int) string {
+	words := strings.Split(line, " ")
+	var text strings.Builder
+	text.WriteString(words[0])
+	column := ansi.StringWidth(words[0])
+	for _, word := range words[1:] {
+		if column += 1 + ansi.StringWidth(word); column > width && width > 0 {
+			text.WriteString("\n" + indent + word)
+			column = len(indent) + ansi.StringWidth(word)
+		} else {
+			text.WriteString(" " + word)
+		}
+	}
+	return text.String()
+}
