@@ -143,8 +143,10 @@ type ConfigRules struct {
 	// Unparsable follows from a syntax error, and Invalid from a value that does not fit its shape.
 	Unparsable, Invalid *Effect
 	Refuses             Liberty
-	// Pasting follows when {file:} or {env:} cannot be pasted into the text. It is nil where they mean nothing.
-	Pasting *Effect
+	// MissingFile follows from a {file:} without its file. It is nil where {file:} means nothing.
+	MissingFile *Effect
+	// Pastes is whether {env:} is replaced before the text is parsed.
+	Pastes bool
 	// Personal marks a project file that is not meant to be committed.
 	Personal bool
 }
@@ -189,6 +191,8 @@ type FolderRules struct {
 	Shape               *Shape
 	Unparsable, Invalid *Effect
 	Repair              Repair
+	// OpenEnded is whether frontmatter that is never closed runs to the end of the file.
+	OpenEnded bool
 	// Refuses can hold ByteOrderMark. NoLinks is whether a file that is a symbolic link is skipped.
 	Refuses Liberty
 	NoLinks bool

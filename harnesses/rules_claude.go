@@ -134,7 +134,12 @@ var (
 	hookGroups = &Shape{Types: List, Each: &Shape{Types: Object, Required: "hooks", Keys: []Key{{"hooks", &Shape{Types: List, Each: objectValue}}}}}
 
 	claudeServerFile = &ConfigRules{Unparsable: skipsFile, Invalid: skips, Refuses: Comments | TrailingCommas,
-		Shape:    &Shape{Invalid: skipsFile, Required: "mcpServers", Keys: []Key{{"mcpServers", objectValue}, {"servers mcp", misplacedServers}}},
+		Shape: &Shape{Invalid: skipsFile, Choose: func(root gjson.Result) *Shape {
+			if root.Raw == "{}" { // There is nothing to lose.
+				return anyValue
+			}
+			return &Shape{Required: "mcpServers", Keys: []Key{{"mcpServers", objectValue}, {"servers mcp", misplacedServers}}}
+		}},
 		Sections: []Section{{Category: MCPServers, Key: []string{"mcpServers"}, Shape: claudeServer}},
 	}
 	claudeServer = &Shape{Choose: func(entry gjson.Result) *Shape {
@@ -151,7 +156,7 @@ var (
 	claudeAgents = &FolderRules{Category: Agents, Extension: ".md", Named: true, Repair: QuoteSymbols, Unparsable: skips, Invalid: skips,
 		Twice: usesProjects, Shape: &Shape{Required: "name description", Unknown: tolerates, Keys: []Key{
 			{"name", &Shape{Types: Text, Valid: func(name string) bool { return isFilled(name) && !strings.Contains(name, ":") }, Hint: "a name without a colon"}},
-			{"description", filledText}, {"tools disallowedTools", &Shape{Types: Text | List, Invalid: drops, Hint: "a list of tool names"}},
+			{"description", filledText}, {"tools disallowedTools", &Shape{Types: Text | List, Invalid: liftsLimits, Hint: "a list of tool names"}},
 			{"model mode permissionMode maxTurns skills hooks color", anyValue}, {"permission", misplacedRules},
 		}}}
 	claudePrompt   = &Shape{Unknown: tolerates, Keys: []Key{{"description allowed-tools argument-hint disable-model-invocation user-invocable", anyValue}}}

@@ -122,7 +122,7 @@ var (
 
 	codexAgents = &FolderRules{Category: Agents, Extension: ".toml", Named: true, Unparsable: skips, Invalid: skips, Twice: usesProjects,
 		Shape: &Shape{Required: "name description developer_instructions", Extends: codexKeys, Unknown: skips,
-			Keys: []Key{{"name description developer_instructions", filledText}, {"nickname_candidates", textList}}}}
+			Keys: []Key{{"name description developer_instructions", filledText}, {"nickname_candidates", textList}, {"mode", misplacedMode}}}}
 	codexSkills = &FolderRules{Category: Skills, Named: true, Namespaces: true, Repair: QuoteColons, Refuses: ByteOrderMark, NoLinks: true,
 		Unparsable: skips, Invalid: skips, NoCopies: true, Twice: &Effect{Nuisance, "list both, and load neither for $name"},
 		Shape: &Shape{Required: "description", Keys: []Key{

@@ -118,11 +118,12 @@ var (
 	geminiAgent = &Shape{Required: "name description", Unknown: skips, Keys: []Key{
 		{"name", &Shape{Types: Text, Valid: isSlug, Hint: "made of a-z, 0-9, - and _"}}, {"description", filledText},
 		{"kind display_name model", textValue}, {"temperature", numberValue}, {"max_turns timeout_mins", countValue}, {"mcp_servers", objectValue},
+		{"mode", misplacedMode},
 		{"tools", &Shape{Types: List, Each: &Shape{Types: Text, Valid: isGeminiPattern, Hint: "mcp_SERVER_TOOL",
 			Values: `read_file write_file replace run_shell_command glob grep_search search_file_content list_directory read_many_files web_fetch
 			google_web_search write_todos activate_skill ask_user get_internal_docs enter_plan_mode exit_plan_mode update_topic complete_task
 			invoke_agent read_mcp_resource list_mcp_resources tracker_create_task tracker_update_task tracker_get_task tracker_list_tasks
-			tracker_add_dependency tracker_visualize list_background_processes read_background_output`}}},
+			tracker_add_dependency tracker_visualize`}}},
 	}}
 	geminiCommands = &FolderRules{Category: Commands, Extension: ".toml", Separator: ":", Unparsable: skips, Invalid: skips,
 		NoCopies: true, Twice: &Effect{Nuisance, "offer them only as /workspace.NAME and /user.NAME"},

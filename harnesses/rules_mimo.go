@@ -17,10 +17,19 @@ var mimoRules = Rules{{
 }}
 
 var (
-	mimoConfig = &ConfigRules{Unparsable: stops, Invalid: stops, Pasting: stops,
+	mimoConfig = &ConfigRules{Unparsable: stops, Invalid: stops, MissingFile: stops, Pastes: true,
 		Shape: &Shape{Extends: opencodeKeys, Unknown: stops, Keys: []Key{
 			{"model vision_model", textValue}, {"history auto_worktree", anyValue}, {"theme keybinds tui", movedToTUI},
-			{"llmServer skills compose model_groups retry tool checkpoint memory dream distill voice workflow", objectValue},
+			{"llmServer compose retry", objectValue}, {"skills", &Shape{Types: Object, Extends: opencodeSkillPaths}},
+			{"model_groups", &Shape{Types: Object, Each: &Shape{Types: Text | Object, Required: "default"}}},
+			{"tool", &Shape{Types: Object, Keys: []Key{
+				{"invocation_style", mimoStyle}, {"invocation_style_by_tool", &Shape{Types: Object, Each: mimoStyle}}}}},
+			{"checkpoint", &Shape{Types: Object, Keys: []Key{
+				{"thresholds", textList}, {"fork memory_reconcile_on_search", flagValue}, {"push_caps", &Shape{Types: Object, Each: numberValue}},
+				{"reserved memory_search_score_floor", numberValue}, {"task_archive_days task_cleanup_days", countValue}}}},
+			{"memory dream distill voice workflow", &Shape{Types: Object, Keys: []Key{
+				{"disable_write cc_index auto", flagValue}, {"asr_model control_model", textValue},
+				{"interval_days maxConcurrentAgents maxDepth maxLifecycleAgents scriptDeadlineMs", numberValue}}}},
 			{"mcpServers", &Shape{Instead: `put the servers under "mcp", each with a "type" of "local" or "remote"`}},
 		}},
 		Sections: []Section{
@@ -29,11 +38,12 @@ var (
 			{Category: MCPServers, Key: []string{"mcp"}, Shape: &Shape{Choose: mimoServer}},
 		},
 	}
+	mimoStyle = &Shape{Types: Text, Values: "json shell"}
 	mimoAgent = &Shape{Types: Object, Extends: opencodeAgent, Unknown: tolerates, Keys: []Key{{"tool_allowlist", textList}}}
 
-	mimoAgents = &FolderRules{Category: Agents, Extension: ".md", Named: true, Repair: QuoteColons,
+	mimoAgents = &FolderRules{Category: Agents, Extension: ".md", Named: true, Repair: QuoteColons, OpenEnded: true,
 		Unparsable: dropsFields, Invalid: stops, Twice: mergesFields, Shape: mimoAgent}
-	mimoSkills = &FolderRules{Category: Skills, Named: true, Repair: QuoteColons, Unparsable: skips, Invalid: skips,
+	mimoSkills = &FolderRules{Category: Skills, Named: true, Repair: QuoteColons, OpenEnded: true, Unparsable: skips, Invalid: skips,
 		Twice: &Effect{Nuisance, "use only one of them"}, Shape: &Shape{Required: "name description", Keys: []Key{{"name description", textValue}}}}
 )
 

@@ -55,7 +55,7 @@ var (
 	}
 
 	ompAgents = &FolderRules{Category: Agents, Extension: ".md", Flat: true, Named: true, Repair: SplitLines, Unparsable: skips, Invalid: skips,
-		Twice: usesProjects, Shape: &Shape{Required: "name description", Keys: []Key{
+		Refuses: ByteOrderMark, Twice: usesProjects, Shape: &Shape{Required: "name description", Keys: []Key{
 			{"name", &Shape{Types: Text, Hint: `a name other than "main" and "sub"`,
 				Valid: func(name string) bool { return isFilled(name) && !Words("main sub").Has(strings.ToLower(name)) }}},
 			{"description", filledText}, {"permission", misplacedRules},
@@ -69,7 +69,9 @@ var (
 
 func ompServer(entry gjson.Result) *Shape {
 	shape := &Shape{Types: Object, Required: "command", Unknown: ignores, Keys: []Key{
-		{"type", &Shape{Types: Text, Values: "stdio http sse"}}, {"command url cwd", textValue}, {"args", listValue}, {"env headers", objectValue},
+		{"type", &Shape{Types: Text, Values: "stdio http sse"}}, {"url cwd", textValue},
+		{"command", &Shape{Types: Text, Invalid: &Effect{Unread, "start no MCP server at all"}, Hint: `the program alone, with its arguments in "args"`}},
+		{"args", listValue}, {"env headers", objectValue},
 		{"enabled timeout requestIdFormat instructions platforms auth oauth", anyValue}, {"environment", misplacedEnv},
 	}}
 	if entry.Get("url").Exists() {

@@ -93,10 +93,11 @@ var (
 	failsPrompts    = &Effect{Loss, "fail on every prompt that names no agent"}
 	opencodeServers = ServerRules{Environment: "environment", Headers: "headers", References: EnvBraces, Merges: true}
 
-	opencode1Config = &ConfigRules{Unparsable: stops, Invalid: stops, Pasting: stops,
+	opencode1Config = &ConfigRules{Unparsable: stops, Invalid: stops, MissingFile: stops, Pastes: true,
 		Shape: &Shape{Extends: opencodeKeys, Unknown: ignores, Keys: []Key{
-			{"shell", textValue}, {"subagent_depth", numberValue}, {"references reference attachment tool_output", objectValue},
-			{"model skills agents commands snapshots media", anyValue}, {"theme keybinds tui", movedToTUI},
+			{"shell", textValue}, {"subagent_depth", numberValue}, {"references reference attachment", objectValue},
+			{"tool_output", opencodeToolOutput}, {"skills", &Shape{Types: Object | List, Extends: opencodeSkillPaths}},
+			{"model agents commands snapshots media", anyValue}, {"theme keybinds tui", movedToTUI},
 			{"mcpServers", opencodeMisplacedServers}, {"permissions", onlyPermission},
 			{"providers plugins", &Shape{Invalid: drops, Instead: "write it in the singular, in the shape of OpenCode 1, which both versions load"}},
 			{"update timezone policies websearch worktree warming", &Shape{Invalid: ignores, Instead: "remove it, unless you use OpenCode 2"}},
@@ -112,17 +113,18 @@ var (
 			{Category: MCPServers, Key: []string{"mcp"}, Except: "servers timeout", Shape: &Shape{Choose: opencode1Server}},
 		},
 	}
-	opencode2Config = &ConfigRules{Unparsable: skipsFile, Invalid: drops, Pasting: skipsFile,
+	opencode2Config = &ConfigRules{Unparsable: skipsFile, Invalid: drops, MissingFile: &Effect{Loss, "put nothing in its place"},
 		Shape: &Shape{Extends: opencodeKeys, Unknown: ignores, Keys: []Key{
 			{"shell timezone", textValue}, {"snapshots", flagValue}, {"policies plugins", listValue},
-			{"references reference attachment tool_output agents commands providers media worktree", objectValue},
-			{"skills websearch warming", anyValue}, {"update", &Shape{Types: Text, Values: "disable notify auto"}},
+			{"references reference attachment agents commands providers media worktree", objectValue},
+			{"tool_output", opencodeToolOutput}, {"skills", &Shape{Types: Object | List, Extends: opencodeSkillPaths}},
+			{"websearch warming", anyValue}, {"update", &Shape{Types: Text, Values: "disable notify auto"}},
 			{"model", opencodeNativeModel}, {"theme keybinds tui", movedToTUI},
 			{"mcpServers", opencodeMisplacedServers}, {"permissions", opencodeNativeRules},
 			{"logLevel server subagent_depth layout", &Shape{Invalid: ignores, Instead: "remove it, unless you use OpenCode 1"}},
 		}},
 		Sections: []Section{
-			{Category: Agents, Key: []string{"agent"}, Shape: &Shape{Invalid: skips, Types: Object, Extends: opencodeAgent, Unknown: tolerates}},
+			{Category: Agents, Key: []string{"agent"}, Shape: opencode2Agent},
 			{Category: Agents, Key: []string{"agents"}, Shape: opencodeNativeAgent},
 			{Category: Commands, Key: []string{"command"}, Shape: &Shape{Invalid: skips, Types: Object, Required: "template",
 				Extends: opencodeCommandEntry, Unknown: ignores}},
@@ -134,23 +136,25 @@ var (
 		},
 	}
 
-	opencode1Agents = &FolderRules{Category: Agents, Extension: ".md", Named: true, Repair: QuoteColons, Unparsable: dropsFields, Invalid: stops,
+	opencode1Agents = &FolderRules{Category: Agents, Extension: ".md", Named: true, Repair: QuoteColons, OpenEnded: true, Unparsable: dropsFields, Invalid: stops,
 		Twice: mergesFields, Shape: &Shape{Extends: opencodeAgent, Unknown: tolerates, Keys: []Key{
 			{"permissions", &Shape{Invalid: drops, Instead: renamePermissions}}}}}
-	opencode2Agents = &FolderRules{Category: Agents, Extension: ".md", Repair: QuoteColons, Unparsable: skips, Invalid: skips,
+	opencode2Agents = &FolderRules{Category: Agents, Extension: ".md", Repair: QuoteColons, OpenEnded: true, Unparsable: skips, Invalid: skips,
 		Twice: mergesFields, Shape: &Shape{Choose: func(fields gjson.Result) *Shape {
 			if slices.ContainsFunc([]string{"permissions", "request", "system", "disabled"}, func(key string) bool { return fields.Get(key).Exists() }) {
 				return opencodeNativeAgent
 			}
-			return &Shape{Extends: opencodeAgent, Unknown: tolerates}
+			return opencode2Agent
 		}}}
-	opencode1Commands = &FolderRules{Category: Commands, Extension: ".md", Named: true, Repair: QuoteColons,
+	opencode2Agent = &Shape{Invalid: skips, Types: Object, Extends: opencodeAgent, Unknown: tolerates, Keys: []Key{
+		{"color", &Shape{Invalid: drops, Choose: func(gjson.Result) *Shape { return opencodeColor }}}}}
+	opencode1Commands = &FolderRules{Category: Commands, Extension: ".md", Named: true, Repair: QuoteColons, OpenEnded: true,
 		Unparsable: dropsFields, Invalid: stops, Twice: usesProjects, Shape: opencodeCommandFields}
-	opencode2Commands = &FolderRules{Category: Commands, Extension: ".md", Repair: QuoteColons,
+	opencode2Commands = &FolderRules{Category: Commands, Extension: ".md", Repair: QuoteColons, OpenEnded: true,
 		Unparsable: skips, Invalid: skips, Twice: usesProjects, Shape: opencodeCommandFields}
-	opencode1Skills = &FolderRules{Category: Skills, Named: true, Repair: QuoteColons, Unparsable: skips, Invalid: skips,
+	opencode1Skills = &FolderRules{Category: Skills, Named: true, Repair: QuoteColons, OpenEnded: true, Unparsable: skips, Invalid: skips,
 		Twice: &Effect{Nuisance, "pick either, anew at each start"}, Shape: &Shape{Required: "name", Keys: []Key{{"name description", textValue}}}}
-	opencode2Skills = &FolderRules{Category: Skills, Repair: QuoteColons, Unparsable: skips, Invalid: skips,
+	opencode2Skills = &FolderRules{Category: Skills, Repair: QuoteColons, OpenEnded: true, Unparsable: skips, Invalid: skips,
 		Twice: usesProjects, Shape: &Shape{Keys: []Key{{"name description", textValue}}}}
 	mergesFields = &Effect{Nuisance, "merge them, field by field"}
 )
@@ -162,19 +166,28 @@ var (
 	opencodeKeys = &Shape{Keys: []Key{
 		{"$schema small_model default_agent username", textValue}, {"snapshot autoshare", flagValue},
 		{"disabled_providers enabled_providers instructions", textList}, {"tools", flagMap},
-		{"command agent mode mcp watcher enterprise compaction experimental", objectValue},
-		{"plugin", &Shape{Types: List, Each: &Shape{Types: Text | List}}}, {"formatter lsp", &Shape{Types: Flag | Object, Each: objectValue}},
+		{"command agent mode mcp", objectValue}, {"plugin", &Shape{Types: List, Each: &Shape{Types: Text | List}}},
+		{"watcher", &Shape{Types: Object, Keys: []Key{{"ignore", textList}}}}, {"enterprise", &Shape{Types: Object, Keys: []Key{{"url", textValue}}}},
+		{"compaction", &Shape{Types: Object, Keys: []Key{{"auto prune", flagValue}, {"tail_turns preserve_recent_tokens reserved", numberValue}}}},
+		{"experimental", &Shape{Types: Object, Keys: []Key{{"disable_paste_summary batch_tool openTelemetry continue_loop_on_deny", flagValue},
+			{"primary_tools", textList}, {"mcp_timeout", countValue}}}},
+		{"formatter", &Shape{Types: Flag | Object, Each: opencodeHelper}}, {"lsp", &Shape{Types: Flag | Object, Each: &Shape{Choose: opencodeLanguageServer}}},
 		{"logLevel", &Shape{Types: Text, Values: "DEBUG INFO WARN ERROR"}}, {"layout", &Shape{Types: Text, Values: "auto stretch"}},
 		{"share", &Shape{Types: Text, Values: "manual auto disabled"}}, {"autoupdate", &Shape{Types: Flag | Text, Values: "notify"}},
 		{"server", &Shape{Types: Object, Keys: []Key{{"port", countValue}, {"hostname mdnsDomain", textValue}, {"mdns", flagValue}, {"cors", textList}}}},
 		{"provider", &Shape{Types: Object, Each: opencodeProvider}}, {"permission", opencodePermission},
 	}}
-	opencodeProvider = &Shape{Types: Object, Unknown: tolerates, Keys: []Key{
+	opencodeHelper     = &Shape{Types: Object, Keys: []Key{{"disabled", flagValue}, {"command extensions", textList}, {"env environment", textMap}}}
+	opencodeSkillPaths = &Shape{Keys: []Key{{"paths urls", textList}}}
+	opencodeToolOutput = &Shape{Types: Object, Keys: []Key{{"max_lines max_bytes", countValue}}}
+	opencodeProvider   = &Shape{Types: Object, Unknown: tolerates, Keys: []Key{
 		{"api name id npm", textValue}, {"env whitelist blacklist", textList},
 		{"apiKey baseURL", &Shape{Invalid: drops, Instead: `move it into "options"`}},
-		{"options", &Shape{Types: Object, Unknown: tolerates, Keys: []Key{{"apiKey baseURL", textValue}, {"timeout", &Shape{Types: Count | Flag}}}}},
+		{"options", &Shape{Types: Object, Unknown: tolerates, Keys: []Key{{"apiKey baseURL enterpriseUrl", textValue},
+			{"setCacheKey", flagValue}, {"timeout", &Shape{Types: Count | Flag}}}}},
 		{"models", &Shape{Types: Object, Each: &Shape{Types: Object, Keys: []Key{
-			{"id name family", textValue}, {"attachment reasoning temperature tool_call", flagValue}, {"options variants modalities", objectValue},
+			{"id name family", textValue}, {"attachment reasoning temperature tool_call", flagValue}, {"options variants", objectValue},
+			{"modalities", &Shape{Types: Object, Each: &Shape{Types: List, Each: &Shape{Types: Text, Values: "text audio image video pdf"}}}},
 			{"limit", &Shape{Types: Object, Required: "context output", Each: numberValue}}, {"cost", &Shape{Types: Object, Required: "input output"}},
 		}}}},
 	}}
@@ -183,12 +196,13 @@ var (
 	opencodePermission = &Shape{Types: Text | Object, Values: "ask allow deny", Rules: true, Each: opencodeRule, Unknown: tolerates, Keys: []Key{
 		{"read edit glob grep list bash shell task actor external_directory lsp skill todowrite question webfetch websearch doom_loop", opencodeRule},
 	}}
+	opencodeColor = &Shape{Types: Text, Values: "primary secondary accent success warning error info", Valid: isHexColor, Hint: `"#RRGGBB" in quotes`}
 	opencodeMode  = &Shape{Types: Text, Values: "primary subagent all"}
 	opencodeAgent = &Shape{Keys: []Key{
 		{"model variant prompt description", textValue}, {"temperature top_p", numberValue}, {"steps maxSteps", countValue},
 		{"disable hidden", flagValue}, {"options", objectValue}, {"name", anyValue}, {"mode", opencodeMode}, {"permission", opencodePermission},
 		{"tools", &Shape{Types: Object, Each: flagValue, Hint: "an object such as {write: false}"}},
-		{"color", &Shape{Types: Text, Values: "primary secondary accent success warning error info", Valid: isHexColor, Hint: `"#RRGGBB" in quotes`}},
+		{"color", opencodeColor},
 	}}
 	opencodeCommandFields = &Shape{Unknown: tolerates, Keys: []Key{{"description agent model variant", textValue}, {"subtask subagent", flagValue}}}
 	opencodeCommandEntry  = &Shape{Types: Object, Required: "template", Extends: opencodeCommandFields, Unknown: ignores, Keys: []Key{
@@ -231,6 +245,13 @@ func isHexColor(text string) bool {
 }
 
 func hasProvider(model string) bool { return strings.Index(model, "/") > 0 }
+
+func opencodeLanguageServer(entry gjson.Result) *Shape {
+	if entry.Get("disabled").Bool() {
+		return anyValue
+	}
+	return &Shape{Types: Object, Required: "command", Extends: opencodeHelper}
+}
 
 func opencodeServer(entry gjson.Result) *Shape {
 	switch kind := entry.Get("type").Str; {

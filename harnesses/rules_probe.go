@@ -89,7 +89,7 @@ func (p Probe) guard(ask func(Probe) error) error {
 		if err != nil && configfile.FormatOf(source.Path) == configfile.YAML {
 			return err
 		}
-		if err == nil && source.Config.Pasting != nil {
+		if err == nil && source.Config.MissingFile != nil {
 			bare[source.Path] = doc
 		}
 	}

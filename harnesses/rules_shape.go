@@ -113,6 +113,7 @@ var (
 	tolerates   = &Effect{Tolerated, "ignore it"}
 	ignores     = &Effect{Nuisance, "ignore it"}
 	drops       = &Effect{Loss, "ignore it"}
+	liftsLimits = &Effect{Loss, "give the agent every tool"}
 	dropsFields = &Effect{Loss, "load the file without its frontmatter"}
 	skips       = &Effect{Skipped, "skip it"}
 	skipsFile   = &Effect{Unread, "ignore the whole file"}
@@ -138,7 +139,8 @@ var (
 	// What people bring along from another harness's config.
 	misplacedServers = &Shape{Invalid: drops, Instead: `put the servers under "mcpServers"`}
 	misplacedEnv     = &Shape{Invalid: drops, Instead: `rename it to "env"`}
-	misplacedRules   = &Shape{Invalid: drops, Instead: `list the tools that the agent may use under "tools"`}
+	misplacedRules   = &Shape{Invalid: liftsLimits, Instead: `name what the agent may use in a "tools" list`}
+	misplacedMode    = &Shape{Instead: "remove it: every agent in this folder is a subagent"}
 )
 
 func isFilled(text string) bool { return strings.TrimSpace(text) != "" }

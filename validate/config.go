@@ -25,13 +25,15 @@ func (r *reader) readConfig(source *harnesses.Source) {
 	if f.missing() || !r.readable(f, rules.Unparsable) {
 		return
 	}
-	lost := rules.Pasting != nil && !r.checkPasting(f, rules.Pasting) && rules.Pasting.Harm == harnesses.Unread
+	if rules.MissingFile != nil {
+		r.checkReferences(f, rules)
+	}
 	if f.syntax != nil {
 		cause, fix := explain(f.syntax)
 		r.object(place{path: f.path, line: f.syntax.Line}, ConfigSyntax, rules.Unparsable, cause, fix)
 		return
 	}
-	lost = !r.checkLiberties(f, rules) || lost
+	lost := !r.checkLiberties(f, rules)
 	if rules.Shape != nil {
 		root := f.doc.Get(nil)
 		lost = r.fit(f, "", nil, root, rules.Shape, rules.Invalid) == harnesses.Unread || lost
@@ -69,7 +71,7 @@ func (r *reader) open(source *harnesses.Source) *file {
 		f.parse(configfile.JSONC, f.text)
 	}
 	// Variables are pasted in before the text is parsed, so one may stand for a number.
-	if f.syntax != nil && source.Config.Pasting != nil {
+	if f.syntax != nil && source.Config.Pastes {
 		pasted := *f
 		pasted.parse(configfile.JSONC, []byte(replaceReferences(string(f.text), harnesses.EnvBraces, func(ref reference) string {
 			if value := r.site.Getenv(ref.variable); json.Valid([]byte(value)) && !strings.Contains(value, `"`) {
@@ -135,10 +137,10 @@ const (
 	fixBOM   = "save it as UTF-8 without BOM"
 )
 
-// checkPasting reports whether every {file:} and {env:} can be put into the text.
-func (r *reader) checkPasting(f *file, effect *harnesses.Effect) bool {
+// checkReferences tries every {file:} and {env:} in the text.
+func (r *reader) checkReferences(f *file, rules *harnesses.ConfigRules) {
 	if !bytes.Contains(f.text, []byte("{file:")) && !bytes.Contains(f.text, []byte("{env:")) {
-		return true
+		return
 	}
 	number, failures := 0, 0
 	for line := range strings.Lines(string(f.text)) {
@@ -149,9 +151,9 @@ func (r *reader) checkPasting(f *file, effect *harnesses.Effect) bool {
 		at := place{path: f.path, line: number, key: []string{fmt.Sprint("line ", number)}}
 		line = replaceReferences(line, harnesses.EnvBraces, func(ref reference) string {
 			value := r.site.Getenv(ref.variable)
-			if !json.Valid([]byte(`"` + value + `"`)) {
+			if rules.Pastes && !json.Valid([]byte(`"` + value + `"`)) {
 				failures++
-				r.object(at, BadReference, effect, ref.variable+" holds a quote, backslash or line break, which breaks the JSON it is pasted into",
+				r.object(at, BadReference, rules.Unparsable, ref.variable+" holds a quote, backslash or line break, which breaks the JSON it is pasted into",
 					"write paths with forward slashes, or keep the value in a file and use {file:PATH}")
 			}
 			return value
@@ -159,13 +161,12 @@ func (r *reader) checkPasting(f *file, effect *harnesses.Effect) bool {
 		replaceFiles(line, func(target string) string {
 			if info, err := os.Stat(r.referenced(f, target)); err != nil || info.IsDir() {
 				failures++
-				r.object(at, BadReference, effect, fmt.Sprintf("{file:%s} is not a file that exists", target),
+				r.object(at, BadReference, rules.MissingFile, fmt.Sprintf("{file:%s} is not a file that exists", target),
 					"create it, or correct the path, which starts at this file's folder")
 			}
 			return ""
 		})
 	}
-	return failures == 0
 }
 
 // referenced resolves the path in a {file:} of f.

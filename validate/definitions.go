@@ -3,15 +3,11 @@ package validate
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"os"
 	"path"
-	"slices"
 	"strings"
 
 	"osf/assets"
 	"osf/harnesses"
-	"osf/harnesses/configfile"
 )
 
 func (r *reader) readFolder(source *harnesses.Source) {
@@ -42,7 +38,7 @@ func (r *reader) readFolder(source *harnesses.Source) {
 }
 
 func (r *reader) readDefinition(source *harnesses.Source, e *entry) {
-	rules, f := source.Folder, e.file.as(source.Folder.Repair)
+	rules, f := source.Folder, e.file.as(source.Folder)
 	d := &definition{category: rules.Category, name: path.Base(e.relative), fields: f.fields, file: f, source: source}
 	if d.category != harnesses.Skills {
 		d.name = strings.ReplaceAll(e.relative, "/", cmp.Or(rules.Separator, "/"))
@@ -72,74 +68,4 @@ func (r *reader) readDefinition(source *harnesses.Source, e *entry) {
 			r.adviseOnSkill(e, f, rules.Namespaces)
 		}
 	}
-}
-
-// checkDuplicates reports names that are defined twice, in one finding for each pair of places.
-func (r *reader) checkDuplicates() {
-	for _, category := range []harnesses.Category{harnesses.Agents, harnesses.Commands, harnesses.Skills} {
-		var pairs [][2]string
-		clashes := map[[2]string][][2]*definition{}
-		names, layers := r.loaded(category)
-		for _, name := range names {
-			// An agent's config entry is there to amend its file.
-			whole := slices.DeleteFunc(layers[name], func(d *definition) bool { return category == harnesses.Agents && d.section != nil })
-			for i := 1; i < len(whole); i++ {
-				if low, high := whole[i-1], whole[i]; clash(low, high) {
-					pair := [2]string{low.source.Path, high.source.Path}
-					if clashes[pair] == nil {
-						pairs = append(pairs, pair)
-					}
-					clashes[pair] = append(clashes[pair], [2]*definition{low, high})
-				}
-			}
-		}
-		for _, pair := range pairs {
-			r.reportClashes(clashes[pair])
-		}
-	}
-}
-
-func clash(low, high *definition) bool {
-	switch {
-	case low.section != nil && high.section != nil:
-		return !configfile.Equal([]byte(low.fields.Raw), []byte(high.fields.Raw))
-	case low.section != nil || high.section != nil:
-		return true
-	case low.file.digest != high.file.digest:
-		return true
-	case !high.source.Folder.NoCopies:
-		return false
-	}
-	a, errA := os.Stat(low.file.path)
-	b, errB := os.Stat(high.file.path)
-	return errA == nil && errB == nil && !os.SameFile(a, b)
-}
-
-func (r *reader) reportClashes(clashes [][2]*definition) {
-	low, high := clashes[0][0], clashes[0][1]
-	effect, copies := nuisance("use only this one"), false
-	if rules := high.source.Folder; rules != nil {
-		effect, copies = rules.Twice, rules.NoCopies
-	}
-	var names []string
-	ours := r.inProject(low.source.Path) != r.inProject(high.source.Path)
-	for _, pair := range clashes {
-		names = append(names, pair[1].name)
-		ours = ours && strings.HasPrefix(pair[1].name, "osf")
-	}
-	subject, other := fmt.Sprintf("the %s %s is", high.category, names[0]), low.file.path
-	if len(names) > 1 {
-		subject, other = fmt.Sprintf("the %ss %s are", high.category, some(names)), low.source.Path
-	}
-	cause, fix := subject+" also defined, differently, in "+r.site.Show(other), "remove or rename one of the two, or make them the same"
-	if copies {
-		cause, fix = subject+" also defined in "+r.site.Show(other), "remove or rename one of the two"
-	}
-	if ours {
-		fix = "remove the global install with `osf uninstall --global --harness " + r.harness.Name + "`"
-		if !copies {
-			fix += ", or bring both to one version with `osf --global` and `osf --project`"
-		}
-	}
-	r.object(high.place(), Duplicate, effect, cause, fix)
 }

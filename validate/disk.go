@@ -32,6 +32,7 @@ type file struct {
 	markdown  bool
 	bom       bool
 	bare      bool // it has no frontmatter
+	unclosed  bool // its frontmatter has no end
 	digest    uint64
 	deadLinks []link
 

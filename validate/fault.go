@@ -55,7 +55,14 @@ func (c *checker) findings() []Finding {
 	}
 	var order []identity
 	same, harmed := map[identity][]fault{}, map[spot][]*reader{}
+	skipped := map[string]bool{}
 	for _, f := range c.faults {
+		skipped[f.path] = skipped[f.path] || f.effect.Harm == harnesses.Skipped
+	}
+	for _, f := range c.faults {
+		if f.code == SkillSpec && skipped[f.path] { // It would repeat the reason, in general terms.
+			continue
+		}
 		id := identity{spot{f.path, strings.Join(f.key, "\x00")}, f.line, f.cause}
 		if same[id] == nil {
 			order = append(order, id)

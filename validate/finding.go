@@ -68,6 +68,16 @@ type Finding struct {
 	Fatal bool `json:"-"`
 }
 
+func (f Finding) rank() int {
+	switch {
+	case f.Fatal:
+		return 0
+	case f.Severity == Error:
+		return 1
+	}
+	return 2
+}
+
 // Context is the text that a harness adds to every request, in bytes.
 type Context struct {
 	Harness string `json:"harness"`
@@ -77,7 +87,7 @@ type Context struct {
 	Instructions int `json:"instructions"`
 }
 
-// Report is the result of a check. Errors come first, and each severity is in file order.
+// Report is the result of a check. Fatal errors come first, then other errors, then warnings, each in file order.
 type Report struct {
 	Findings []Finding `json:"findings"`
 	Context  []Context `json:"context"`
@@ -87,7 +97,7 @@ type Report struct {
 func (r *Report) Add(findings ...Finding) {
 	r.Findings = append(r.Findings, findings...)
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
+		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
 	})
 }
 

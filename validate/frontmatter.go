@@ -31,10 +31,15 @@ func (f *file) parseFrontmatter(text []byte) (body []byte) {
 	case found:
 		f.text = bytes.Clone(frontmatter) // The body is not worth keeping.
 		f.parse(configfile.YAML, f.text)
+	case bytes.HasPrefix(body, []byte("---\r")):
+		f.syntax = &configfile.SyntaxError{Reason: "a line ends in CR alone; save the file with LF or CRLF line endings"}
 	case !startsLikeFrontmatter(bytes.TrimSpace(body)):
 		f.bare = true
 	case bytes.HasPrefix(body, []byte("---")):
 		f.syntax = &configfile.SyntaxError{Reason: "the frontmatter is never closed; end it with a line of ---"}
+		if f.unclosed = true; len(body) <= maxFrontmatter {
+			f.text = bytes.Clone(body[len("---\n"):])
+		}
 	default:
 		f.syntax = &configfile.SyntaxError{Reason: "the frontmatter does not start the file; remove the space above it"}
 	}
@@ -55,12 +60,12 @@ func splitField(line string) (key, value string, ok bool) {
 	return key, strings.TrimSpace(value), ok && key != "" && !strings.ContainsFunc(key, odd)
 }
 
-// as returns the file as a harness sees it that makes these repairs. Lines keep their numbers.
-func (f *file) as(most harnesses.Repair) *file {
-	if !f.markdown || f.text == nil {
+// as returns the file as a harness with these rules sees it, after its repairs. Lines keep their numbers.
+func (f *file) as(rules *harnesses.FolderRules) *file {
+	if !f.markdown || f.text == nil || f.unclosed && !rules.OpenEnded {
 		return f
 	}
-	seen := f
+	seen, most := f, rules.Repair
 	for repair := harnesses.QuoteColons; seen.syntax != nil && repair <= most; repair++ {
 		mended := *f
 		if mended.parse(configfile.YAML, mend(string(f.text), repair)); mended.doc != nil {

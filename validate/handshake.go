@@ -34,7 +34,7 @@ func (l *liveCheck) tryServer(ctx context.Context, same []*server) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if err == nil {
-		l.progress("%s: answers, with %d tools", first.name, tools)
+		l.progress("%s: answers (tools: %d)", first.name, tools)
 		return
 	}
 	l.progress("%s: failed", first.name)

@@ -142,7 +142,7 @@ func (r *reader) expand(d *definition, text string, key ...string) string {
 		}
 		return r.variable(d, ref.variable, key)
 	})
-	if !r.live || d.source.Config.Pasting == nil {
+	if !r.live || d.source.Config.MissingFile == nil {
 		return text
 	}
 	return replaceFiles(text, func(target string) string {
@@ -155,10 +155,13 @@ func (r *reader) expand(d *definition, text string, key ...string) string {
 // variable returns the value of a variable that a server needs.
 func (r *reader) variable(d *definition, name string, key []string) string {
 	value := r.site.Getenv(name)
-	if _, reported := r.needs[name]; value == "" && !reported {
-		if strings.ToUpper(name) != name && looksReal(name) { // A token was put where its variable's name belongs.
-			name = hidden
-		}
+	switch _, reported := r.needs[name]; {
+	case value != "", reported:
+	case strings.ToUpper(name) != name && looksReal(name):
+		r.secrets.add(name)
+		r.advise(d.place(key...), LiteralSecret, fmt.Sprintf("the MCP server %q has what looks like a secret where a variable's name belongs", d.name),
+			"export the secret, and write the variable's name here; if it was ever committed, replace it")
+	default:
 		r.advise(d.place(key...), VariableUnset, fmt.Sprintf("%s is not set, so the MCP server %q goes without it", name, d.name),
 			"export it in the shell that starts the harness")
 	}
@@ -206,7 +209,9 @@ func (r *reader) checkCommand(s *server) {
 	shown, _, spaced := strings.Cut(s.written[0], " ")
 	shown, _, _ = strings.Cut(shown, "=")
 	cause, fix := fmt.Sprintf("%s is not a program on this machine", shown), "install it, or give its full path"
-	if spaced && !strings.ContainsAny(shown, `/\`) {
+	if shown == "" {
+		cause, fix = "the command is empty or starts with a space", "give the program's name alone"
+	} else if spaced && !strings.ContainsAny(shown, `/\`) {
 		cause, fix = fmt.Sprintf("%q is a whole command line, not a program", shown+" ..."), "give the program and each argument as separate items"
 	}
 	r.advise(s.place("command"), CommandMissing, fmt.Sprintf("%s, so the MCP server %q cannot start", cause, s.name), fix)

@@ -81,7 +81,7 @@ func (c *checker) checkPrerequisites() {
 	for _, need := range harnesses.Prerequisites(c.site.Env, config) {
 		if c.needs[need.Name] = need.Met; !need.Met {
 			c.advise(place{path: c.site.SettingsFile(settings.ConfigFile)}, Prerequisite,
-				fmt.Sprintf("%s is missing on this machine, and is needed for %s", need.Name, need.For), need.Fix)
+				fmt.Sprintf("%s was not found, so %s will not work", need.Name, need.For), need.Fix)
 		}
 	}
 }

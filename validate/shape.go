@@ -83,6 +83,8 @@ func (f *fitting) members(key []string, object gjson.Result, shape *harnesses.Sh
 			standIns, fix = append(standIns, other), fmt.Sprintf("rename %q to %q", other, required)
 		} else if f.file.bare {
 			fix = fmt.Sprintf("start the file with frontmatter that has %q, between two lines of ---", required)
+		} else if member, _ := shape.Member(required); member != nil && member.Values != "" {
+			fix += ", which is " + expected(member)
 		}
 		f.report(key, MissingKey, invalid, fmt.Sprintf("%s has no %q", cmp.Or(name(key), "the file"), required), fix)
 	}
@@ -112,7 +114,7 @@ func (f *fitting) members(key []string, object gjson.Result, shape *harnesses.Sh
 func standInFor(required string, object gjson.Result, shape *harnesses.Shape) (other string, found bool) {
 	object.ForEach(func(member, _ gjson.Result) bool {
 		if known, isKnown := shape.Member(member.Str); isKnown {
-			found = known.Instead == "rename it to "+strconv.Quote(required)
+			found = strings.HasSuffix(known.Instead, strconv.Quote(required))
 		} else {
 			_, found = typoOf(member.Str, []string{required})
 		}
@@ -201,10 +203,14 @@ func expected(shape *harnesses.Shape) string {
 	if shape.Values == "" && shape.Hint != "" {
 		return shape.Hint
 	}
+	const shown = 8
 	var options []string
-	types := shape.Types
-	for _, value := range shape.Values.List() {
+	types, values := shape.Types, shape.Values.List()
+	for _, value := range values[:min(shown, len(values))] {
 		options, types = append(options, strconv.Quote(value)), types&^harnesses.Text
+	}
+	if len(values) > shown {
+		options = append(options, "another name of that kind")
 	}
 	if shape.Hint != "" {
 		options = append(options, shape.Hint)
@@ -217,7 +223,15 @@ func child(key []string, member string) []string { return append(slices.Clip(key
 // name spells a key for a message.
 func name(key []string) string {
 	const longest = 200
-	spelled := strings.Join(key, ".")
+	var spelled string
+	for i, part := range key {
+		if _, err := strconv.Atoi(part); err == nil && i > 0 {
+			part = "[" + part + "]"
+		} else if i > 0 {
+			part = "." + part
+		}
+		spelled += part
+	}
 	if len(spelled) > longest || strings.ContainsAny(spelled, "\n\t") {
 		return fmt.Sprintf("%.*q", longest, spelled)
 	}

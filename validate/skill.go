@@ -42,7 +42,10 @@ func (c *checker) adviseOnSkill(e *entry, f *file, namespaces bool) {
 	}
 	if flaw := e.file.syntax; flaw != nil {
 		cause, fix := explain(flaw)
-		c.advise(place{path: f.path, line: flaw.Line + 1}, SkillSpec, "the frontmatter is not valid YAML ("+cause+"); other harnesses may skip the skill", fix)
+		if !e.file.unclosed {
+			cause = "the frontmatter is not valid YAML (" + cause + ")"
+		}
+		c.advise(place{path: f.path, line: flaw.Line + 1}, SkillSpec, cause+"; other harnesses may skip the skill", fix)
 	}
 	for _, l := range f.deadLinks {
 		c.advise(place{path: f.path, line: l.line}, DeadLink, fmt.Sprintf("the link to %s leads nowhere, so the model cannot read it", l.target),

@@ -4,25 +4,31 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
+	"osf/harnesses"
 	"osf/validate"
 )
 
 func (a *app) printReport(report validate.Report) {
 	a.printFindings(a.stdout, report.Findings)
-	var titles []string
+	var names []string
 	width := 0
 	for _, c := range report.Context {
-		titles, width = append(titles, c.Title), max(width, len(c.Title))
+		names, width = append(names, c.Harness), max(width, len(c.Title))
 	}
+	titles := harnesses.Titles(harnesses.Named(names...))
 	if len(report.Findings) == 0 {
-		a.printf("No problems found for %s.\n", list(titles))
+		a.printf("No problems found for %s.\n", titles)
 	} else {
-		a.printf("\n%s and %s for %s.\n", count(report.Count(validate.Error), "error"), count(report.Count(validate.Warning), "warning"), list(titles))
+		a.printf("\n%s and %s for %s.\n", count(report.Count(validate.Error), "error"), count(report.Count(validate.Warning), "warning"), titles)
+	}
+	if fatal := slices.IndexFunc(report.Findings, func(f validate.Finding) bool { return !f.Fatal }); fatal > 0 {
+		a.printf("A harness will not start until you fix the %s at the top.\n", count(fatal, "error"))
 	}
 	a.printf("Context added to every request:\n")
 	for _, c := range report.Context {
@@ -31,7 +37,7 @@ func (a *app) printReport(report validate.Report) {
 }
 
 // printFindings writes two lines for each finding, the first as a compiler would.
-// In a terminal they are wrapped, spaced and coloured.
+// In a terminal the message has its own lines, and there is colour.
 func (a *app) printFindings(out *os.File, findings []validate.Finding) {
 	width, _, err := term.GetSize(int(out.Fd()))
 	inTerminal := err == nil
@@ -51,16 +57,17 @@ func (a *app) printFindings(out *os.File, findings []validate.Finding) {
 			colour = ansi.Red
 		}
 		bold := ansi.Style{}.Bold()
-		problem := fmt.Sprintf("%s: %s: %s %s", paint(bold, where), paint(bold.ForegroundColor(colour), string(f.Severity)),
-			printable(f.Message), paint(ansi.Style{}.Faint(), "["+string(f.Code)+"]"))
+		head := paint(bold, where) + ": " + paint(bold.ForegroundColor(colour), string(f.Severity))
+		code, message := paint(ansi.Style{}.Faint(), "["+string(f.Code)+"]"), printable(f.Message)
 		fix := "  " + paint(ansi.Style{}.ForegroundColor(ansi.Green), "fix") + ": " + printable(f.Fix)
-		if inTerminal {
-			problem, fix = hanging(problem, "  ", width), hanging(fix, "       ", width)
-			if i > 0 {
-				text.WriteString("\n")
-			}
+		if !inTerminal {
+			fmt.Fprintf(&text, "%s: %s %s\n%s\n", head, message, code, fix)
+			continue
 		}
-		text.WriteString(problem + "\n" + fix + "\n")
+		if i > 0 {
+			text.WriteString("\n")
+		}
+		fmt.Fprintf(&text, "%s %s\n%s\n%s\n", head, code, hanging("  "+message, "  ", width), hanging(fix, "       ", width))
 	}
 	_, _ = io.WriteString(out, text.String())
 }
