@@ -15,7 +15,7 @@ func (a *app) statusCommand() *cobra.Command {
 		Use:   "status",
 		Short: "Show what is installed, edited, missing, outdated or in conflict",
 		Example: `  osf status
-  osf status --check    in CI: fail if running osf would change something`,
+  osf status --check    in CI: fail if a re-run would change something`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			plan, err := a.currentPlan()

@@ -51,14 +51,6 @@ func newDesk(tb testing.TB) *desk {
 	return d
 }
 
-// must unwraps the result of a step that only sets a test up.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // path resolves a name that is absolute, starts with "~/", or is relative to the project.
 func (d *desk) path(name string) string {
 	if rest, ok := strings.CutPrefix(name, "~/"); ok {

@@ -4,6 +4,7 @@ package agenttest
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -22,8 +23,8 @@ type object = map[string]any
 
 // Main speaks omp's RPC mode if the arguments ask for it, and otherwise ACP.
 //
-// It answers "ok", or the session's earlier prompts if the prompt ends in a
-// question mark. Lines of the prompt can make it do more:
+// It answers "ok" or what $HOME/agent.reply holds, or the session's earlier prompts
+// if the prompt ends in a question mark. Lines of the prompt can make it do more:
 //
 //	!say TEXT     send TEXT as a message
 //	!chunks N     send the numbers below N, one chunk each
@@ -160,7 +161,8 @@ func (a *agent) serveRPC(request gjson.Result) {
 
 func (a *agent) turn(text string) error {
 	a.log("prompt " + text)
-	reply := "ok"
+	usual, _ := os.ReadFile(filepath.Join(os.Getenv("HOME"), "agent.reply"))
+	reply := cmp.Or(string(usual), "ok")
 	if strings.HasSuffix(strings.TrimSpace(text), "?") {
 		reply = "I recall: " + string(a.history)
 	}
