@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"osf/assets"
 	"osf/settings"
@@ -24,6 +25,7 @@ var claude = Harness{
 	Render:         renderClaude,
 	Rules:          claudeRules,
 	Drive:          claudeDrive,
+	Hooks:          Hooks{Prompt: "UserPromptSubmit", Idle: "Stop", TimeUnit: time.Second, Status: true},
 }
 
 // claudeLayout lists the settings file first, then the file that holds MCP servers.
@@ -72,6 +74,7 @@ func renderClaude(in *Install) {
 	if guarded != nil {
 		in.element(settingsFile, []string{"hooks", "PreToolUse"}, claudeSubagentHook(guarded))
 	}
+	in.addHooks(settingsFile)
 	if agent, on := in.defaultAgent(); on {
 		in.entry(settingsFile, []string{"agent"}, templates.JSON(agent.Name()))
 	}

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -26,6 +27,7 @@ var codex = Harness{
 	Render:     renderCodex,
 	Rules:      codexRules,
 	Drive:      codexDrive,
+	Hooks:      Hooks{Prompt: "UserPromptSubmit", Idle: "Stop", TimeUnit: time.Second, Status: true},
 }
 
 // codexLayout lists the instruction files from lowest rank to highest: Codex reads only one.
@@ -38,7 +40,7 @@ func codexLayout(site Site) Layout {
 	return Layout{
 		Dir:     dir,
 		Owned:   below(dir, "agents", "skills"),
-		Configs: below(dir, "config.toml"),
+		Configs: below(dir, "config.toml", "hooks.json"),
 		Notes:   below(notes, "AGENTS.md", "AGENTS.override.md"),
 		Skills:  []string{filepath.Join(dir, "skills"), site.SkillsDir()},
 	}
@@ -74,6 +76,7 @@ func renderCodex(in *Install) {
 	for _, command := range in.Pack.Commands {
 		addCodexCommand(in, command)
 	}
+	in.addHooks(in.Layout.Configs[1])
 }
 
 // codexNotes returns the instruction file that Codex reads, unless creating it would hide another.

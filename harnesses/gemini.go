@@ -3,6 +3,7 @@ package harnesses
 import (
 	"path/filepath"
 	"strings"
+	"time"
 
 	"osf/assets"
 )
@@ -21,6 +22,7 @@ var gemini = Harness{
 	Render:   renderGemini,
 	Rules:    geminiRules,
 	Drive:    geminiDrive,
+	Hooks:    Hooks{Prompt: "BeforeAgent", Idle: "AfterAgent", TimeUnit: time.Millisecond, Attachments: "\n--- Content from referenced files ---"},
 }
 
 func geminiLayout(site Site) Layout {
@@ -65,6 +67,7 @@ func renderGemini(in *Install) {
 	if _, ask := in.guarded(""); in.Site.Global && ask != nil {
 		in.file("policies/osf.toml", render(in, "gemini-policy.toml", ask))
 	}
+	in.addHooks(config)
 	in.setMainModel(config, "model", "name")
 }
 

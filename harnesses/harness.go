@@ -40,6 +40,7 @@ type Harness struct {
 	Render func(*Install)
 	Rules  Rules
 	Drive  Drive
+	Hooks  Hooks
 }
 
 // Layout is where a harness keeps its files at one site. All paths are absolute.

@@ -30,4 +30,5 @@ var mimo = Harness{
 	}.render,
 	Rules: mimoRules,
 	Drive: mimoDrive,
+	Hooks: pluginHooks,
 }

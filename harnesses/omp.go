@@ -26,6 +26,7 @@ var omp = Harness{
 	Render:         renderOmp,
 	Rules:          ompRules,
 	Drive:          ompDrive,
+	Hooks:          pluginHooks,
 }
 
 // ompLayout lists the two names of the MCP file, then those of the settings file.
@@ -41,7 +42,7 @@ func ompLayout(site Site) Layout {
 	}
 	return Layout{
 		Dir:     dir,
-		Owned:   below(dir, "agents", "rules", "extensions/osf.ts", "osf"),
+		Owned:   below(dir, "agents", "rules", "extensions/osf.ts", "extensions/osf-review.ts", "osf"),
 		Configs: below(dir, append([]string{".mcp.json", "mcp.json"}, configs...)...),
 		Skills:  []string{filepath.Join(dir, "skills"), site.SkillsDir()},
 	}
@@ -74,6 +75,7 @@ func renderOmp(in *Install) {
 		Guarded []string
 		Notes   string
 	}{guarded, SessionNotes}))
+	in.addPlugin("extensions/osf-review.ts", "omp-review.ts")
 	in.addMCPServers(in.inUse(servers, servers[1]), ompServers(in), servers...)
 	for _, tool := range ask {
 		// Not even --force may turn the user's denial into a question.

@@ -36,9 +36,11 @@ var opencode = Harness{
 		name:           "opencode",
 		schema:         "https://opencode.ai/config.json",
 		indirectWrites: []string{"task", "opencode_worktree_create", "opencode_worktree_remove"},
+		panel:          true,
 	}.render,
 	Rules: opencodeRules,
 	Drive: opencodeDrive,
+	Hooks: pluginHooks,
 }
 
 // opencodeLayout serves OpenCode and its forks, which differ in name and in their global folder.
@@ -50,7 +52,7 @@ func opencodeLayout(site Site, name, globalDir string) Layout {
 	in := func(name string) string { return filepath.Join(dir, name) }
 	return Layout{
 		Dir:     dir,
-		Owned:   []string{in("agents"), in("osf.md")},
+		Owned:   []string{in("agents"), in("osf.md"), in("plugins/osf.ts"), in("plugins/osf-panel")},
 		Configs: append(outer, in(name+".json"), in(name+".jsonc")),
 		Skills:  []string{in("skills"), in("skill"), site.SkillsDir()},
 	}
@@ -63,6 +65,8 @@ type opencodeFork struct {
 	// indirectWrites are the permissions with which an agent could get something
 	// written without editing or a shell, such as by dispatching another.
 	indirectWrites []string
+	// panel is whether it has a version whose terminal interface takes plugins.
+	panel bool
 }
 
 // opencodeInstall writes into the config file in the harness's own folder. A
@@ -95,6 +99,10 @@ func (f opencodeFork) render(in *Install) {
 	o.addPermissions()
 	for _, command := range in.Pack.Commands {
 		o.addCommand(command)
+	}
+	in.addPlugin("plugins/osf.ts", "opencode-plugin.ts")
+	if f.panel {
+		in.addPlugin("plugins/osf-panel/tui.tsx", "opencode-panel.tsx")
 	}
 }
 

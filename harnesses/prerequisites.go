@@ -33,9 +33,15 @@ func Prerequisites(env Env, config settings.Config) []Prerequisite {
 	for _, h := range chosen {
 		_, found := h.Program()
 		needs = append(needs, Prerequisite{h.Binaries[0], h.Title, h.InstallCommand, found})
+		if adapter := h.Drive.Adapter; adapter.Program != "" && config.On(settings.ChatHooks) {
+			program(adapter.Program, "#workflow reviews in "+h.Title, "npm install -g "+adapter.Package)
+		}
 	}
+	const findOSF = `export PATH="$HOME/.local/bin:$PATH"`
 	if config.On(settings.Runtime) {
-		program("osf", "gated sessions", `export PATH="$HOME/.local/bin:$PATH"`)
+		program("osf", "gated sessions", findOSF)
+	} else if config.On(settings.ChatHooks) {
+		program("osf", "#workflow reviews", findOSF)
 	}
 	if slices.ContainsFunc(chosen, func(h *Harness) bool { return h.UsesEngram(config) }) {
 		program("engram", "Engram memory", "brew install gentleman-programming/tap/engram")

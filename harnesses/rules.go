@@ -286,4 +286,6 @@ type Step struct {
 	Until      *Effect
 	// Hides is whether the harness lists nothing of the project meanwhile.
 	Hides bool
+	// AnyScope is whether a global install needs it too.
+	AnyScope bool
 }

@@ -3,6 +3,7 @@ package harnesses
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -35,14 +36,29 @@ var codexRules = Rules{{
 			return v.Value(codexUserConfig(v), "projects", dir, "trust_level").Str == "trusted"
 		}
 		if !exists(v.ProjectDir) || slices.ContainsFunc(v.upward(true), trusted) {
-			return nil
+			return codexHookSteps(v)
 		}
-		return []Step{{Undone: "this folder is not trusted yet", Until: &Effect{Nuisance, "ignore the project's config and agents"},
-			Do: "start codex here and trust the folder", Hides: true}}
+		return append([]Step{{Undone: "this folder is not trusted yet", Until: &Effect{Nuisance, "ignore the project's config and agents"},
+			Do: "start codex here and trust the folder", Hides: true}}, codexHookSteps(v)...)
 	},
 	Replaces: "developer_instructions",
 	List:     listCodex,
 }}
+
+// codexHookSteps looks for the record of the user's review of each of osf's hooks, which is kept by position.
+func codexHookSteps(v View) []Step {
+	file := filepath.Join(cmp.Or(v.ProjectDir, v.UserDir), "hooks.json")
+	for event, recorded := range map[string]string{"UserPromptSubmit": "user_prompt_submit", "Stop": "stop"} {
+		for i, group := range v.Value(file, "hooks", event).Array() {
+			record := v.Value(codexUserConfig(v), "hooks", "state", fmt.Sprintf("%s:%s:%d:0", file, recorded, i), "trusted_hash")
+			if strings.HasPrefix(group.Get("hooks.0.command").Str, hookCommand) && !record.Exists() {
+				return []Step{{Undone: "osf's two hooks are not trusted yet", Until: &Effect{Nuisance, "skip them, and #workflow does nothing"},
+					Do: "start codex and trust them when it asks, or under /hooks", AnyScope: true}}
+			}
+		}
+	}
+	return nil
+}
 
 func codexUserConfig(v View) string { return filepath.Join(v.UserDir, "config.toml") }
 

@@ -98,6 +98,9 @@ func (b *builder) choose() error {
 		return err
 	}
 	roles := p.Pack.Roles()
+	if err := p.Config.Review.Check(roles).Err(); err != nil {
+		return err
+	}
 	p.Roles = append(slices.Clone(roles), b.droppedRoles(roles)...)
 	path := p.Site.SettingsFile(settings.ModelsFile)
 	doc, err := b.disk.Config(path)

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/tidwall/gjson"
 )
 
 // ConfigFile is the name of the file that records the user's choices.
@@ -21,6 +19,7 @@ const (
 	Graphify     Option = "graphify"
 	DefaultAgent Option = "default-agent"
 	Runtime      Option = "runtime"
+	ChatHooks    Option = "chat-hooks"
 )
 
 // DefaultQueryBudget is the number of tokens that one graphify query may return.
@@ -28,7 +27,7 @@ const DefaultQueryBudget = 1500
 
 // OptionNames lists every option.
 func OptionNames() []string {
-	return []string{string(Engram), string(Graphify), string(DefaultAgent), string(Runtime)}
+	return []string{string(Engram), string(Graphify), string(DefaultAgent), string(Runtime), string(ChatHooks)}
 }
 
 // Purpose says in a few words what the option gives.
@@ -38,6 +37,7 @@ func (o Option) Purpose() string {
 		Graphify:     "a graph of the code for agents to query",
 		DefaultAgent: "start every session with osf's orchestrator",
 		Runtime:      "gated sessions and workflows, served by osf",
+		ChatHooks:    "a review of the work when a prompt has #workflow",
 	}[o]
 }
 
@@ -49,6 +49,7 @@ type Config struct {
 	Packs       []string // folders laid over the built-in pack, with forward slashes
 	Options     map[Option]bool
 	QueryBudget int
+	Review      Review
 }
 
 // Known holds the names that settings may use. A nil list accepts any name.
@@ -82,7 +83,7 @@ func (c Config) Describe() []string {
 // ReadConfig reads config.json. file names it in problems.
 func ReadConfig(file string, doc Document, known Known) (Config, Problems) {
 	r := &reader{file: file, doc: doc}
-	c := Config{Options: map[Option]bool{}, QueryBudget: DefaultQueryBudget}
+	c := Config{Options: map[Option]bool{}, QueryBudget: DefaultQueryBudget, Review: Review{Agent: defaultReviewAgent, Max: defaultMaxReviews}}
 	r.root(append(OptionNames(), "harnesses", "mcp", "without", "packs"), func(name string, n node) {
 		switch name {
 		case "harnesses":
@@ -102,8 +103,11 @@ func ReadConfig(file string, doc Document, known Known) (Config, Problems) {
 
 func (c *Config) readOption(r *reader, option Option, n node) {
 	keys := []string{"enabled"}
-	if option == Graphify {
+	switch option {
+	case Graphify:
 		keys = append(keys, "query_budget")
+	case ChatHooks:
+		keys = append(keys, reviewAgentKey, maxReviewsKey)
 	}
 	r.fields(n, keys, func(name string, n node) {
 		switch {
@@ -111,10 +115,12 @@ func (c *Config) readOption(r *reader, option Option, n node) {
 			c.Options[option] = n.Bool()
 		case name == "enabled":
 			r.report(n, n.name()+" must be true or false", "write it without quotes")
-		case n.Type == gjson.Number && n.Num >= 1 && n.Num == float64(n.Int()):
-			c.QueryBudget = int(n.Int())
+		case name == reviewAgentKey:
+			c.Review.readAgent(r, n)
+		case name == maxReviewsKey:
+			r.count(n, &c.Review.Max)
 		default:
-			r.report(n, n.name()+" must be a whole number above zero", "the default is "+strconv.Itoa(DefaultQueryBudget))
+			r.count(n, &c.QueryBudget)
 		}
 	})
 }

@@ -98,8 +98,8 @@ func (r *reader) members(n node, visit func(name string, member node)) {
 // unless it looks like a typo, which would silently lose a choice.
 func (r *reader) fields(n node, known []string, visit func(name string, member node)) {
 	r.members(n, func(name string, member node) {
-		if slices.Contains(known, name) {
-			visit(name, member)
+		if i := slices.IndexFunc(known, func(key string) bool { return Normalize(key) == name }); i >= 0 {
+			visit(known[i], member)
 			return
 		}
 		_, typo := Nearest(name, known)
@@ -115,6 +115,15 @@ func (r *reader) isKnown(n node, kind, name string, valid []string) bool {
 		return false
 	}
 	return true
+}
+
+// count reads a whole number above zero into value, which holds the default.
+func (r *reader) count(n node, value *int) {
+	if n.Type != gjson.Number || n.Num < 1 || n.Num != float64(n.Int()) {
+		r.report(n, n.name()+" must be a whole number above zero", fmt.Sprint("the default is ", *value))
+		return
+	}
+	*value = int(n.Int())
 }
 
 // list reads an array of strings. clean returns each one as stored, or "" to drop it.

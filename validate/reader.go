@@ -171,7 +171,7 @@ func (r *reader) checkReplaced() {
 }
 
 func (r *reader) checkSteps() {
-	if r.edition.Steps == nil || r.site.Global {
+	if r.edition.Steps == nil {
 		return
 	}
 	var project []harnesses.Definition
@@ -181,7 +181,10 @@ func (r *reader) checkSteps() {
 		}
 	}
 	for _, step := range r.edition.Steps(r.view, project) {
+		if r.site.Global && !step.AnyScope {
+			continue
+		}
 		r.distrusts = r.distrusts || step.Hides
-		r.object(place{path: r.view.ProjectDir}, StepRemaining, step.Until, step.Undone, step.Do)
+		r.object(place{path: r.harness.Layout(r.site).Dir}, StepRemaining, step.Until, step.Undone, step.Do)
 	}
 }

@@ -26,6 +26,7 @@ func (c *checker) loadSettings(formerRoles []string) {
 	} else {
 		c.setup.Pack, known.Roles = pack, append(pack.Roles(), formerRoles...)
 		c.checkWithout(config)
+		c.addProblems(c.setup.Config.Review.Check(pack.Roles()))
 	}
 	if models.doc != nil {
 		var problems settings.Problems

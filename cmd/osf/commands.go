@@ -28,6 +28,8 @@ func (a *app) rootCommand() *cobra.Command {
 		a.loopCommand(),
 		a.workflowCommand(),
 		a.boardCommand(),
+		a.reviewCommand(),
+		a.hookCommand(),
 	)
 	return root
 }

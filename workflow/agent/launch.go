@@ -13,6 +13,9 @@ import (
 	"osf/harnesses/process"
 )
 
+// Variable is set in the environment of every agent that osf starts.
+const Variable = "OSF_AGENT"
+
 // A launchSpec is what a turn needs that is fixed when a process starts.
 type launchSpec struct {
 	env      []string
@@ -47,7 +50,7 @@ func (d *driver) launch(ctx context.Context, spec launchSpec) (*worker, error) {
 	}
 	cmd := exec.Command(program)
 	cmd.Dir = d.Site.Root
-	cmd.Env = append(cmd.Environ(), spec.env...)
+	cmd.Env = slices.Concat(cmd.Environ(), spec.env, []string{Variable + "=1"})
 
 	var server *server
 	if d.UsesRPC() {

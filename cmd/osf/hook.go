@@ -1,0 +1,62 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"osf/harnesses"
+	"osf/workflow/hook"
+)
+
+// maxEvent is the most bytes of one event, nearly all of which are its prompt.
+const maxEvent = 4 << 20
+
+// hookCommand is what the hook entries and plugins of the option chat-hooks run.
+func (a *app) hookCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:       "hook HARNESS",
+		Short:     "Answer one event of a harness's chat",
+		Example:   `  echo '{"hook_event_name": "Stop", "session_id": "4f1c"}' | osf hook claude`,
+		Hidden:    true,
+		ValidArgs: harnesses.Names(),
+		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var event hook.Event
+			if err := json.NewDecoder(io.LimitReader(a.stdin, maxEvent)).Decode(&event); err != nil {
+				return fmt.Errorf("the event must be a JSON object of at most %d MiB: %w", maxEvent>>20, err)
+			}
+			handler := hook.Handler{Env: a.env, Harness: harnesses.Named(args[0])[0], Project: a.workDir}
+			if reply := handler.Handle(cmd.Context(), event); reply != (hook.Reply{}) {
+				return a.printJSON(reply)
+			}
+			return nil
+		},
+	}
+	cmd.AddCommand(a.hookWatchCommand())
+	return cmd
+}
+
+func (a *app) hookWatchCommand() *cobra.Command {
+	var session string
+	cmd := &cobra.Command{
+		Use:     "watch",
+		Short:   "Print a chat's chip and panel as a line of JSON whenever they change, until the input closes",
+		Example: "  osf hook watch --session ses_4f1c",
+		Args:    cobra.NoArgs,
+		RunE: a.withReviews(func(ctx context.Context, s hook.Service, _ []string) error {
+			ctx, stop := context.WithCancel(ctx)
+			defer stop()
+			go func() {
+				_, _ = io.Copy(io.Discard, a.stdin)
+				stop()
+			}()
+			return s.Watch(ctx, session, func(view hook.View) error { return json.NewEncoder(a.stdout).Encode(view) })
+		}),
+	}
+	cmd.Flags().StringVar(&session, "session", "", "the `id` of the chat's session")
+	return cmd
+}
