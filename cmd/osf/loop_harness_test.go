@@ -70,24 +70,42 @@ func runsOwnCommand(h *harnesstest.Harness) harnesstest.Script {
 	}
 }
 
-func TestRealLoop(t *testing.T) {
-	for _, h := range harnesstest.All() {
-		t.Run(h.ID, func(t *testing.T) {
-			t.Parallel()
-			box := harnesstest.New(t, h)
-			box.Write(".agentflow.yml", fmt.Sprintf(milestones, h.Name))
-			loop := func(want string, args ...string) {
-				t.Helper()
-				result := box.Run("osf", append([]string{"loop", "--json"}, append(args, "--allow-all")...)...).OK()
-				got := gjson.Get(result.Stdout, "[status,current.item_id,current.prompt_id,pending_control.message]|@ugly").Raw
-				if got != want {
-					t.Fatalf("osf loop %s stopped at %s, want %s\n%s", args[0], got, want, result.Stderr)
-				}
-			}
-			box.Model.On("Write a plan for M14", runsOwnCommand(h), harnesstest.Say("Which database?"))
-			box.Model.On("Check the work", runsOwnCommand(h), harnesstest.Say("All done."))
+// startMilestones runs the loop until the agent's own notify pauses it. It returns the function that
+// runs a loop command and checks where that stops.
+func startMilestones(t *testing.T, h *harnesstest.Harness) (box *harnesstest.Sandbox, loop func(want string, args ...string)) {
+	t.Parallel()
+	box = harnesstest.New(t, h)
+	box.Write(".agentflow.yml", fmt.Sprintf(milestones, h.Name))
+	loop = func(want string, args ...string) {
+		t.Helper()
+		result := box.Run("osf", append([]string{"loop", "--json"}, append(args, "--allow-all")...)...).OK()
+		got := gjson.Get(result.Stdout, "[status,current.item_id,current.prompt_id,pending_control.message]|@ugly").Raw
+		if got != want {
+			t.Fatalf("osf loop %s stopped at %s, want %s\n%s", args[0], got, want, result.Stderr)
+		}
+	}
+	box.Model.On("Write a plan for M14", runsOwnCommand(h), harnesstest.Say("Which database?"))
+	loop(`["paused","M14","review-plan","Input is needed for M14."]`, "run", "--count", "2")
+	return box, loop
+}
 
-			loop(`["paused","M14","review-plan","Input is needed for M14."]`, "run", "--count", "2")
+// TestRealLoopResumesItsSession has what depends on the harness, in the fewest starts of it.
+func TestRealLoopResumesItsSession(t *testing.T) {
+	for _, h := range []*harnesstest.Harness{harnesstest.MiMo, harnesstest.Claude, harnesstest.Codex, harnesstest.Gemini} {
+		t.Run(h.ID, func(t *testing.T) {
+			box, loop := startMilestones(t, h)
+			box.Model.On("Never mind", runsOwnCommand(h), harnesstest.Say("Stopped."))
+			loop(`["halted","M14","plan","Dropped."]`, "resume", "Never mind. Run osf loop halt --message 'Dropped.'")
+			wantText(t, box.Model.Request("Never mind", 0).Text(), "Write a plan for M14", "Which database?")
+		})
+	}
+}
+
+func TestRealLoop(t *testing.T) {
+	for _, h := range []*harnesstest.Harness{harnesstest.OpenCode1, harnesstest.OpenCode2, harnesstest.Omp} {
+		t.Run(h.ID, func(t *testing.T) {
+			box, loop := startMilestones(t, h)
+			box.Model.On("Check the work", runsOwnCommand(h), harnesstest.Say("All done."))
 			loop(`["paused","M14","implement","Review open questions for M14."]`, "resume")
 			loop(`["halted","M14","review-and-fix","Stopped at M14."]`, "resume", "Use SQLite.")
 
