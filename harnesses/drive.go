@@ -33,6 +33,9 @@ type Drive struct {
 	Failed Marker
 	// Mode replaces the mode that a session opens in with the one that the user's settings mean.
 	Mode func(current string, layouts []Layout) string
+	// ModelVariable holds a JSON config whose "model" a process starts with. It is set for a harness
+	// that can switch only to the models of its own catalogue.
+	ModelVariable string
 	// ReadOnly takes the means of changing files from an agent.
 	ReadOnly ReadOnly
 
@@ -118,12 +121,13 @@ var (
 		},
 	}
 	codexDrive = Drive{
-		Adapter:  Adapter{"codex-acp", "@agentclientprotocol/codex-acp"},
-		Reopen:   []string{"resume"},
-		Failed:   Marker{"_meta.codex.threadStatus.type", "systemError"},
-		Mode:     codexMode,
-		Detaches: func(command string) bool { return command == "goal" },
-		ReadOnly: ReadOnly{Mode: "read-only"},
+		Adapter:       Adapter{"codex-acp", "@agentclientprotocol/codex-acp"},
+		Reopen:        []string{"resume"},
+		Failed:        Marker{"_meta.codex.threadStatus.type", "systemError"},
+		Mode:          codexMode,
+		ModelVariable: "CODEX_CONFIG",
+		Detaches:      func(command string) bool { return command == "goal" },
+		ReadOnly:      ReadOnly{Mode: "read-only"},
 	}
 	geminiDrive = Drive{
 		ACP:      []string{"--acp"},

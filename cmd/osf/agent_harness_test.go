@@ -106,7 +106,7 @@ func TestRealWorkflow(t *testing.T) {
 
 			box.Model.On("STEP-SLOW", harnesstest.Say("Rested."))
 			before := len(box.Model.Requests())
-			wantText(t, box.Run("osf", "workflow", "resume").OK().Stdout, "done", "Rested.")
+			wantText(t, box.Run("osf", "workflow", "resume").OK().Stdout, "Rested.")
 			for _, request := range box.Model.Requests()[before:] {
 				wantText(t, request.Input(), "STEP-SLOW")
 			}

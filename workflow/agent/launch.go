@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/sjson"
+
 	"osf/harnesses"
 	"osf/harnesses/process"
 )
@@ -20,7 +22,8 @@ const Variable = "OSF_AGENT"
 type launchSpec struct {
 	env      []string
 	readOnly bool
-	// These are only for RPC, where a later change would carry over to other sessions.
+	// These are for RPC, where a later change would carry over to other sessions, and the model
+	// also for a harness that cannot switch to every one.
 	model, thinking string
 }
 
@@ -33,6 +36,8 @@ func (d *driver) specFor(x *exchange) launchSpec {
 	spec := launchSpec{env: x.Env, readOnly: x.role.ReadOnly && (how.Args != nil || how.Env != nil)}
 	if d.UsesRPC() {
 		spec.model, spec.thinking = x.Model, x.Thinking
+	} else if d.Harness.Drive.ModelVariable != "" {
+		spec.model = x.Model
 	}
 	return spec
 }
@@ -57,6 +62,9 @@ func (d *driver) launch(ctx context.Context, spec launchSpec) (*worker, error) {
 		err = d.addRPCArgs(cmd, spec)
 	} else if cmd.Args = append(cmd.Args, d.drive.ACP...); d.drive.Server != nil {
 		server, err = addServer(cmd, *d.drive.Server)
+	}
+	if err == nil && spec.model != "" && d.drive.ModelVariable != "" {
+		err = d.addModel(cmd, spec.model)
 	}
 	if err == nil && spec.readOnly {
 		err = d.addReadOnly(cmd)
@@ -112,6 +120,12 @@ func (d *driver) addRPCArgs(cmd *exec.Cmd, spec launchSpec) error {
 		return err
 	}
 	return os.WriteFile(overlay, []byte(rpc.Settings), 0o600)
+}
+
+func (d *driver) addModel(cmd *exec.Cmd, model string) error {
+	config, err := sjson.Set(d.Site.Getenv(d.drive.ModelVariable), "model", model)
+	cmd.Env = append(cmd.Env, d.drive.ModelVariable+"="+config)
+	return err
 }
 
 func (d *driver) addReadOnly(cmd *exec.Cmd) error {
