@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -100,14 +101,13 @@ func (d *desk) command(program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// unattended runs osf without a terminal, and returns what it printed.
-func (d *desk) unattended(args ...string) string {
+// unattended runs osf without a terminal.
+func (d *desk) unattended(args ...string) {
 	d.tb.Helper()
 	out, err := d.command("osf", args...).CombinedOutput()
 	if err != nil {
 		d.tb.Fatalf("osf %q: %v\n%s", args, err, out)
 	}
-	return string(out)
 }
 
 func wantText(tb testing.TB, got string, wants ...string) {
@@ -174,7 +174,7 @@ func (c *window) screen() string {
 	return emulator.String()
 }
 
-// await returns when done does, or says whether the program's output ended first.
+// await reports whether done comes true before the program's output ends.
 func (c *window) await(what string, done func() bool) bool {
 	c.tb.Helper()
 	for deadline := time.After(2 * time.Minute); !done(); {
@@ -193,17 +193,13 @@ func (c *window) await(what string, done func() bool) bool {
 // see waits until the screen shows all of texts at once.
 func (c *window) see(texts ...string) *window {
 	c.tb.Helper()
-	var screen string
-	c.await(strings.Join(texts, " and "), func() bool {
-		screen = c.screen()
-		for _, text := range texts {
-			if !strings.Contains(screen, text) {
-				return false
-			}
-		}
-		return true
-	})
-	wantText(c.tb, screen, texts...)
+	shown := func() bool {
+		screen := c.screen()
+		return !slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(screen, text) })
+	}
+	if !c.await(strings.Join(texts, " and "), shown) {
+		c.tb.Fatalf("the program ended without showing %q:\n%s", texts, c.screen())
+	}
 	return c
 }
 

@@ -28,6 +28,7 @@ const (
 
 // wizardDesk has an OpenCode on PATH that lists 300 models once the file ~/go exists.
 func wizardDesk(tb testing.TB) *desk {
+	tb.Helper()
 	d := newDesk(tb)
 	d.program("opencode", `PATH=/usr/bin:/bin
 [ "$1" = models ] || exec echo 1.19.5
@@ -311,6 +312,7 @@ const myText = "mine\x1b]0;title\a\x1b[2J\u009b"
 
 // conflictDesk has skills a, b and c, which both the user and their pack have changed. It goes without osf-tdd.
 func conflictDesk(t *testing.T) *desk {
+	t.Helper()
 	d := wizardDesk(t)
 	writeAll := func(folder, word string) {
 		for _, name := range []string{"a", "b", "c"} {

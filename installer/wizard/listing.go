@@ -31,11 +31,11 @@ func (l *listing) arrived() bool {
 // started may fill its caches in the home folder, so none is until the user wants its list.
 type listings map[*harnesses.Harness]*listing
 
-// of returns the lists of a family, which may not have arrived yet.
+// of returns the lists of a family, which may not have arrived yet. A harness that has failed is asked again.
 func (ls listings) of(ctx context.Context, site harnesses.Site, f family) []*listing {
 	var lists []*listing
 	for _, h := range f {
-		if ls[h] == nil {
+		if last := ls[h]; last == nil || last.arrived() && last.err != nil {
 			ctx, cancel := context.WithCancel(ctx)
 			l := &listing{harness: h, cancel: cancel, done: make(chan struct{})}
 			ls[h] = l

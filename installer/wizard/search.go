@@ -69,7 +69,7 @@ func (s *search) gather() (ids []string, listedBy map[string]family, remarks []s
 			add(id, l.harness)
 		}
 		if l.err != nil {
-			remarks = append(remarks, "No list, so type an id: "+l.err.Error())
+			remarks = append(remarks, l.harness.Title+" gave no list: "+l.err.Error()+".")
 		} else if len(l.ids) == 0 {
 			remarks = append(remarks, l.harness.Title+" lists no models; you can type any id.")
 		}

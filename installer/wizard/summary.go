@@ -124,13 +124,13 @@ func (w *wizard) summary() []line {
 func topFolders(paths []string) []string {
 	var tops []string
 	for _, path := range paths {
-		top := ""
+		end := 0
 		for part := range strings.SplitAfterSeq(path, "/") {
-			if top += part; !slices.Contains([]string{"/", "~/", ".config/"}, part) {
+			if end += len(part); !slices.Contains([]string{"/", "~/", ".config/"}, part) {
 				break
 			}
 		}
-		tops = append(tops, top)
+		tops = append(tops, path[:end])
 	}
 	return slices.Compact(tops)
 }
