@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 
+	"osf/harnesses/process"
 	"osf/workflow/engine"
 )
 
@@ -29,7 +30,7 @@ func Detach(run engine.Run, chat bool) error {
 	if err != nil {
 		return err
 	}
-	cmd.SysProcAttr = detached()
+	cmd.SysProcAttr = process.Detached()
 	return cmd.Start()
 }
 

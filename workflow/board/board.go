@@ -17,7 +17,7 @@ import (
 )
 
 // Kind is the kind of the engine's runs of tasks.
-const Kind = "task"
+const Kind = "board"
 
 // Config says where a board is.
 type Config struct {
@@ -34,11 +34,14 @@ type Board struct {
 	store     *store.Store
 	engine    engine.Engine
 	newDriver func(dir string) (agent.Driver, error)
+	// harnessFiles are lent to every worktree.
+	harnessFiles func() []string
 
-	ctx     context.Context // Ends at Close.
-	close   context.CancelFunc
-	working sync.WaitGroup
-	bell    bell
+	ctx       context.Context // Ends at Close.
+	close     context.CancelFunc
+	working   sync.WaitGroup
+	bell      bell
+	attending sync.Once
 
 	mu    sync.Mutex
 	state *state
@@ -59,6 +62,7 @@ func New(config Config) *Board {
 		state: emptyState(), lead: flock.New(filepath.Join(config.Store.Dir(), "board.lock")),
 		jobs: map[string]context.CancelFunc{}, models: map[string][]string{},
 	}
+	b.harnessFiles = sync.OnceValue(func() []string { return findHarnessFiles(config.Site) })
 	b.ctx, b.close = context.WithCancel(context.Background())
 	return b
 }
@@ -84,7 +88,7 @@ func (b *Board) read() (*state, error) {
 		return nil, err
 	}
 	if !b.lead.Locked() && b.state.busy() && !b.ledElsewhere() {
-		return b.write(func(*state) error { return nil })
+		return b.write(noChange)
 	}
 	return b.state, nil
 }

@@ -15,7 +15,7 @@ func (b *Board) Diff(ctx context.Context, id string) (git.Diff, error) {
 	case c.Commit != "":
 		return git.Show(ctx, b.site.Root, c.Commit)
 	}
-	return git.Diff{Files: []git.FileChange{}}, nil
+	return b.workspace(c, c.Workspace).Diff(ctx)
 }
 
 // CandidateDiff returns what one worker of best-of-N changed.

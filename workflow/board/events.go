@@ -22,7 +22,7 @@ const (
 	RunDeleted       EventType = "run_deleted"            // Ref
 	TaskRunUpdated   EventType = "task_run_updated"       // TaskRun
 	CandidateUpdated EventType = "task_candidate_updated" // Candidate
-	AgentOutput      EventType = "agent_output"           // Message
+	AgentOutput      EventType = "agent_output"           // Message; its taskId is empty for an engine run of another kind
 	GraphRunUpdated  EventType = "graph_run_updated"      // Ref to an engine run of any kind that has a new step or status
 	Error            EventType = "error"                  // Problem; the last event of a subscription
 )
@@ -65,12 +65,17 @@ func (b *Board) Subscribe(ctx context.Context) (<-chan Event, error) {
 	if sub.seen, err = b.view(b.read()); err != nil {
 		return nil, err
 	}
-	go func() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.ctx.Err() != nil {
+		return nil, errClosed
+	}
+	b.working.Go(func() {
 		defer close(sub.events)
 		if err := b.follow(ctx, func(s *state) (bool, error) { return false, sub.report(ctx, s) }); ctx.Err() == nil && b.ctx.Err() == nil {
 			sub.send(ctx, Event{Error, Problem{err.Error()}})
 		}
-	}()
+	})
 	return sub.events, nil
 }
 
@@ -119,8 +124,8 @@ func (sub *subscription) output() (events []Event, more bool, err error) {
 	for _, line := range lines {
 		if sub.lastLine = line.ID; !isSaid(line.Kind) {
 			changed[line.Run] = true
-		} else if id := taskOf[line.Run]; id != "" {
-			events = append(events, Event{AgentOutput, messageOf(id, line)})
+		} else {
+			events = append(events, Event{AgentOutput, messageOf(taskOf[line.Run], line)})
 		}
 	}
 	for id := range maps.Keys(changed) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -35,13 +36,35 @@ func (b *Board) write(fn func(*state) error) (*state, error) {
 	for _, c := range claimed {
 		b.launch(c, next.options)
 	}
-	for id, interrupt := range b.jobs {
-		if c := next.cards[id]; c == nil || c.Stopping {
-			interrupt()
-		}
-	}
 	return next, nil
 }
+
+// attend has the leader act on what other processes queue, and on every request to stop.
+func (b *Board) attend() {
+	for {
+		// It ends only with an error, and one of the store's may pass.
+		_ = b.follow(b.ctx, func(*state) (_ bool, err error) {
+			b.mu.Lock()
+			defer b.mu.Unlock()
+			for id, interrupt := range b.jobs {
+				if c := b.state.cards[id]; c == nil || c.Stopping {
+					interrupt()
+				}
+			}
+			if b.lead.Locked() && len(b.state.next()) > 0 {
+				_, err = b.write(noChange)
+			}
+			return false, err
+		})
+		select {
+		case <-b.ctx.Done():
+			return
+		case <-time.After(deathCheck):
+		}
+	}
+}
+
+func noChange(*state) error { return nil }
 
 // schedule applies fn, and returns the cards that this process is to begin.
 func (b *Board) schedule(s *state, fn func(*state) error) (claimed []*card, err error) {
@@ -81,6 +104,7 @@ func (b *Board) ledElsewhere() bool {
 func (b *Board) launch(c *card, options Options) {
 	ctx, interrupt := context.WithCancel(b.ctx)
 	b.jobs[c.ID] = interrupt
+	b.attending.Do(func() { b.working.Go(b.attend) })
 	b.working.Go(func() {
 		defer interrupt()
 		b.work(ctx, c, options)

@@ -97,17 +97,21 @@ func (s *state) ready() []*card {
 // busy reports whether there is work that needs a process.
 func (s *state) busy() bool { return len(s.active()) > 0 || len(s.ready()) > 0 }
 
+// next returns the ready cards that there is a slot for.
+func (s *state) next() []*card {
+	ready := s.ready()
+	return ready[:min(max(0, s.options.ParallelTasks-len(s.active())), len(ready))]
+}
+
 // claim fills the free slots.
 func (s *state) claim() (claimed []*card) {
-	free := s.options.ParallelTasks - len(s.active())
-	if free <= 0 {
-		return nil
-	}
-	ready, queue := s.ready(), s.queue()
-	for _, c := range ready[:min(free, len(ready))] {
+	queue := s.queue()
+	for _, c := range s.next() {
 		c = s.edit(c.ID)
 		c.Status, c.Active, c.ErrorMessage, c.Notice = Executing, true, "", ""
-		c.TargetBranch = cmp.Or(c.Branch, c.TargetBranch, s.options.Branch, queue[c.ID].Branch)
+		if c.Branch != "" || c.Base == "" && c.Plan == "" {
+			c.TargetBranch = cmp.Or(c.Branch, s.options.Branch, queue[c.ID].Branch)
+		}
 		if c.Workspace == "" {
 			if c.Attempts++; c.Attempts == 1 {
 				c.Workspace = c.ID
@@ -151,7 +155,9 @@ func (c *card) leave(status Status) {
 		c.BestOfNSubstage = Idle
 	}
 	for i := range c.TaskRuns {
-		if run := &c.TaskRuns[i]; run.Status == TaskRunRunning {
+		if run := &c.TaskRuns[i]; run.Status == TaskRunRunning && status == Failed {
+			run.fail(c.ErrorMessage)
+		} else if run.Status == TaskRunRunning {
 			run.Status = TaskRunPending
 		}
 	}

@@ -23,6 +23,11 @@ const (
 	FailTask            Action = "fail_task"
 )
 
+// Actions returns every action.
+func Actions() []Action {
+	return []Action{Retry, MoreReviews, MergeAnyway, QueueImplementation, RestorePlanApproval, ResetBacklog, MarkDone, FailTask}
+}
+
 // A RepairRequest names an action.
 type RepairRequest struct {
 	Action Action `json:"action"`
@@ -57,7 +62,7 @@ func (c *card) repairs() (actions []Action) {
 func (b *Board) Repair(ctx context.Context, id string, r RepairRequest) (Task, error) {
 	more := cmp.Or(r.AdditionalReviewCount, 2)
 	err := cmp.Or(between("additionalReviewCount", more, 1, mostReviews),
-		oneOf("action", r.Action, Retry, MoreReviews, MergeAnyway, QueueImplementation, RestorePlanApproval, ResetBacklog, MarkDone, FailTask))
+		oneOf("action", r.Action, Actions()...))
 	if err != nil {
 		return Task{}, err
 	}
@@ -67,8 +72,10 @@ func (b *Board) Repair(ctx context.Context, id string, r RepairRequest) (Task, e
 		return b.revise(ctx, id, func(s *state, c *card) error { return cmp.Or(s.move(c, to), s.checkRequirements(c)) })
 	case RestorePlanApproval:
 		return b.revise(ctx, id, func(s *state, c *card) error {
+			err := c.allows(r.Action)
+			c.restorePlan()
 			s.dequeue(id)
-			return cmp.Or(c.allows(r.Action), c.restorePlan())
+			return err
 		})
 	default:
 		return b.resume(ctx, id, func(c *card) error {
@@ -88,12 +95,11 @@ func (c *card) allows(action Action) error {
 	return nil
 }
 
-func (c *card) restorePlan() error {
-	plan, feedback := c.Plan, c.Feedback
+func (c *card) restorePlan() {
+	plan, feedback, target := c.Plan, c.Feedback, c.TargetBranch
 	c.reset()
-	c.Plan, c.Feedback, c.PlanRevisionCount = plan, feedback, len(feedback)
+	c.Plan, c.Feedback, c.PlanRevisionCount, c.TargetBranch = plan, feedback, len(feedback), target
 	c.Status, c.ExecutionPhase, c.AwaitingPlanApproval = Review, PlanWaiting, true
-	return nil
 }
 
 func (c *card) redirect(action Action, moreReviews int) {
@@ -103,7 +109,7 @@ func (c *card) redirect(action Action, moreReviews int) {
 	case action == MergeAnyway:
 		c.ResumeAt = commitNode
 	case action == MoreReviews:
-		c.Review, c.MaxReviewRunsOverride, c.ResumeAt = true, new(min(c.ReviewCount+moreReviews, mostReviews)), reviewNode
+		c.Review, c.MaxReviewRunsOverride, c.ResumeAt = true, new(min(c.ReviewCount+moreReviews, mostReviews)), inspectNode
 		if len(c.Reviews) > 0 && c.Reviews[len(c.Reviews)-1].Status == review.GapsFound {
 			c.ResumeAt = fixNode
 		}

@@ -135,7 +135,7 @@ func (b *Board) preflight(ctx context.Context, options Options) (branch string, 
 			return "", invalid("%v", err)
 		}
 	}
-	// A leader must hear of what other processes queue or stop.
+	// A leader that could not hear other processes would never be stopped by them.
 	return branches.Current, b.listen()
 }
 

@@ -147,6 +147,8 @@ type attempt struct {
 	Prepared bool `json:"prepared,omitempty"`
 	// ResumeAt is the node that a person has sent the task to.
 	ResumeAt string `json:"resumeAt,omitempty"`
+	// Hindrance is why the review or best-of-N has turned to a person.
+	Hindrance string `json:"hindrance,omitempty"`
 	// Stopping asks the process that works on the task to leave it.
 	Stopping    bool           `json:"stopping,omitempty"`
 	SessionFile string         `json:"sessionFile,omitempty"`

@@ -22,7 +22,11 @@ func (w worktree) with(variables ...string) worktree {
 
 // run returns git's standard output. Its error quotes what git complained of.
 func (w worktree) run(ctx context.Context, input string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", args...)
+	return w.execute(ctx, exec.CommandContext(ctx, "git", args...), input, (*exec.Cmd).Run)
+}
+
+// execute is run for a git command that is started in another way.
+func (w worktree) execute(ctx context.Context, cmd *exec.Cmd, input string, run func(*exec.Cmd) error) (string, error) {
 	cmd.Dir = w.dir
 	// Without optional locks, git never gets in the way of a command the user runs meanwhile.
 	cmd.Env = slices.Concat(slices.DeleteFunc(os.Environ(), pointsAtRepository), w.env, []string{"GIT_OPTIONAL_LOCKS=0"})
@@ -30,7 +34,7 @@ func (w worktree) run(ctx context.Context, input string, args ...string) (string
 	var output strings.Builder
 	var complaint bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &output, &complaint
-	if err := cmd.Run(); err != nil {
+	if err := run(cmd); err != nil {
 		if ctx.Err() != nil {
 			return "", context.Cause(ctx)
 		}
