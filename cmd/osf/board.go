@@ -48,6 +48,7 @@ func (a *app) boardCommand() *cobra.Command {
 	_ = cmd.RegisterFlagCompletionFunc("host", cobra.FixedCompletions([]string{"127.0.0.1", "0.0.0.0"}, cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.RegisterFlagCompletionFunc("port", cobra.NoFileCompletions)
 	cmd.AddCommand(a.boardTokenCommand())
+	cmd.AddCommand(a.boardTaskCommands()...)
 	return cmd
 }
 
