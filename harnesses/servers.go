@@ -39,6 +39,7 @@ func Runtime() []RuntimeTool {
 		{Name: "flow_session_close"},
 		{Name: "workflow", Ask: true},
 		{Name: "workflow_follow"},
+		{Name: "tasks"},
 	}
 }
 

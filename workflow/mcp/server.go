@@ -53,7 +53,7 @@ type tool struct {
 }
 
 func (s *Server) tools() []tool {
-	return append(flowTools(), s.workflowTools()...)
+	return append(append(flowTools(), s.workflowTools()...), s.tasksTool())
 }
 
 // Serve answers requests until the client leaves or ctx ends.
