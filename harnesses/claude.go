@@ -20,7 +20,6 @@ var claude = Harness{
 	Sigil:          "/",
 	Dispatch:       "To dispatch an agent, use the `Agent` tool with its exact name as `subagent_type`, and put the whole brief in the prompt.",
 	ModelAliases:   []string{"opus", "sonnet", "haiku"},
-	NextStep:       "trust this folder and its MCP servers when Claude Code asks",
 	Layout:         claudeLayout,
 	Render:         renderClaude,
 	Rules:          claudeRules,

@@ -22,7 +22,6 @@ var codex = Harness{
 	Dispatch: "You are asked to use subagents as described here. To dispatch one, call `spawn_agent` with its exact name as " +
 		"`agent_type` and the whole brief as the message, then wait for its report.",
 	ListModels: ModelList{Args: []string{"debug", "models"}, Field: "models.#.slug", Partial: true},
-	NextStep:   "trust this folder when Codex asks",
 	Layout:     codexLayout,
 	Render:     renderCodex,
 	Rules:      codexRules,

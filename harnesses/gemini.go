@@ -17,12 +17,11 @@ var gemini = Harness{
 	Sigil:          "/",
 	Dispatch: "To dispatch an agent, use the `invoke_agent` tool with its exact name and put the whole brief in the prompt. " +
 		"`read_file` refuses whatever git ignores, `.osf/state/` included, so read that with the shell, and paste the diff into a reviewer's brief.",
-	NextStep: "trust this folder and acknowledge the osf agents when Gemini CLI asks",
-	Layout:   geminiLayout,
-	Render:   renderGemini,
-	Rules:    geminiRules,
-	Drive:    geminiDrive,
-	Hooks:    Hooks{Prompt: "BeforeAgent", Idle: "AfterAgent", TimeUnit: time.Millisecond, Attachments: "\n--- Content from referenced files ---"},
+	Layout: geminiLayout,
+	Render: renderGemini,
+	Rules:  geminiRules,
+	Drive:  geminiDrive,
+	Hooks:  Hooks{Prompt: "BeforeAgent", Idle: "AfterAgent", TimeUnit: time.Millisecond, Attachments: "\n--- Content from referenced files ---"},
 }
 
 func geminiLayout(site Site) Layout {

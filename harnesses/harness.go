@@ -33,8 +33,6 @@ type Harness struct {
 	ListModels ModelList
 	// ModelAliases are names that stand for its current models, which the wizard offers.
 	ModelAliases []string
-	// NextStep is what the user must still do before a project install loads, if anything.
-	NextStep string
 
 	Layout func(Site) Layout
 	Render func(*Install)

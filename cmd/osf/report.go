@@ -87,8 +87,17 @@ func (a *app) printInstall(plan *installer.Plan, chosen []*harnesses.Harness, fa
 		a.warnf("osf: the harness will not work until the errors above are fixed.\n")
 		return
 	}
-	isStep := func(f validate.Finding) bool { return f.Code == validate.StepRemaining }
-	a.printSomeFindings(slices.DeleteFunc(slices.Clone(others), func(f validate.Finding) bool { return isStep(f) || f.Code == validate.Prerequisite }))
+	var steps []string
+	var warnings []validate.Finding
+	for _, f := range others {
+		if f.Code == validate.StepRemaining {
+			undone, _, _ := strings.Cut(f.Message, "; ")
+			steps = append(steps, strings.ToUpper(f.Fix[:1])+f.Fix[1:]+aside(undone))
+		} else if f.Code != validate.Prerequisite {
+			warnings = append(warnings, f)
+		}
+	}
+	a.printSomeFindings(warnings)
 	for i, p := range plan.Missing() {
 		if i == 0 {
 			a.warnf("\nStill missing:\n")
@@ -96,16 +105,23 @@ func (a *app) printInstall(plan *installer.Plan, chosen []*harnesses.Harness, fa
 		a.warnf("  %s, for %s\n    %s\n", p.Name, p.For, p.Fix)
 	}
 	if plan.Installed == "" {
-		a.printf("\nNext:\n")
-		for _, h := range chosen {
-			a.printf("  Start %s and type %sosf:grill\n", h.Binaries[0], h.Sigil)
+		steps = append(steps, firstCommands(chosen, len(steps) > 0)...)
+	}
+	if len(steps) > 0 {
+		a.printf("\nNext:\n  %s\n", strings.Join(steps, "\n  "))
+	}
+}
+
+// firstCommands says what a newcomer types in each harness. Earlier steps may already say to start it.
+func firstCommands(chosen []*harnesses.Harness, afterSteps bool) (lines []string) {
+	for _, h := range chosen {
+		if afterSteps {
+			lines = append(lines, fmt.Sprintf("In %s, type %sosf:grill", h.Title, h.Sigil))
+		} else {
+			lines = append(lines, fmt.Sprintf("Start %s and type %sosf:grill", h.Binaries[0], h.Sigil))
 		}
 	}
-	for _, f := range others {
-		if isStep(f) {
-			a.printf("  %s: %s\n", f.Message, f.Fix)
-		}
-	}
+	return lines
 }
 
 // printSomeFindings keeps a project's many old warnings from burying the result.
