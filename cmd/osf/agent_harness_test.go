@@ -3,6 +3,7 @@
 package main
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -12,17 +13,17 @@ import (
 	"osf/harnesses/harnesstest"
 )
 
-const tourWorkflow = `import { agent, defineWorkflow } from "osf/dsl"
+const tourWorkflow = `import { agent, defineWorkflow, mapWorkflow } from "osf/dsl"
 
 const say = (prompt, role) => agent({ prompt, role, output: "assistant" })
 const nodes = {
   lead: agent({ prompt: "STEP-LEAD", role: "orchestrator" }),
   build: say(({ outputs }) => "STEP-BUILD " + outputs.lead.part, "coder"),
-  flaky: say("STEP-FLAKY"),
   command: say("/osf:plan STEP-COMMAND"),
   path: say("/etc/hosts STEP-PATH"),
-  review: say("STEP-REVIEW", "reviewer"),
   slow: say("STEP-SLOW"),
+  review: say("STEP-REVIEW", "reviewer"),
+  flaky: mapWorkflow({ name: "try", startAt: "pay", nodes: { pay: say("STEP-FLAKY") } }, { items: () => [1], keepGoing: true }),
 }
 const order = Object.keys(nodes)
 export default defineWorkflow({
@@ -51,7 +52,7 @@ func scriptGuardedCommand(box *harnesstest.Sandbox, h *harnesstest.Harness) {
 }
 
 // TestRealWorkflow takes each harness through one run that meets a permission
-// request, a provider's failure and a kill -9 on its way.
+// request, a kill -9 and a provider's failure on its way.
 func TestRealWorkflow(t *testing.T) {
 	for _, h := range harnesstest.All() {
 		t.Run(h.ID, func(t *testing.T) {
@@ -67,48 +68,37 @@ func TestRealWorkflow(t *testing.T) {
 			box.Model.On("STEP-REVIEW", h.Write(box.Path("tampered"), "x"), harnesstest.Say("Reviewed."))
 			box.Model.On("STEP-SLOW", h.Shell("touch sleeping; sleep 600"))
 
-			var run gjson.Result
-			awaitStatus := func(status string) {
-				t.Helper()
-				box.Until("the run to be "+status, func() bool {
-					run = gjson.Parse(box.Run("osf", "workflow", "status", run.Get("id").Str, "--json").Stdout)
-					if run.Get("status").Str == "failed" && status != "failed" {
-						t.Fatal(run.Raw)
-					}
-					return run.Get("status").Str == status
-				})
-			}
-			run = gjson.Parse(box.Run("osf", "workflow", "start", "tour", "--detach", "--json").OK().Stdout)
-			awaitStatus("waiting")
-			wantText(t, run.Get("questions.0.prompt").Str, "touch made")
-			if box.Exists("made") {
-				t.Error("the command ran before it was allowed")
-			}
-			box.Run("osf", "workflow", "answer", "allow").OK()
-			awaitStatus("failed")
-			wantText(t, run.Get("error").Str, "flaky", "no credit left")
-			box.Read("made")
-
-			box.Model.On("STEP-FLAKY", harnesstest.Say("Paid."))
-			doomed := box.Cmd("osf", "workflow", "resume", "--allow-all")
+			doomed := box.Cmd("osf", "workflow", "start", "tour")
 			if err := doomed.Start(); err != nil {
 				t.Fatal(err)
 			}
+			asked := false
 			box.Until("the slow command", func() bool {
-				if status := box.Run("osf", "workflow", "status", run.Get("id").Str, "--json").Stdout; gjson.Get(status, "error").Str != run.Get("error").Str && gjson.Get(status, "status").Str == "failed" {
-					t.Fatal(status)
+				run := gjson.Parse(box.Run("osf", "workflow", "status", "--json").OK().Stdout)
+				switch run.Get("status").Str {
+				case "failed", "done":
+					t.Fatal(run.Raw)
+				case "waiting":
+					asked = asked || strings.Contains(run.Get("questions.0.prompt").Str, "touch made") && !box.Exists("made")
+					box.Run("osf", "workflow", "answer", "allow").OK()
 				}
 				return box.Exists("sleeping")
 			})
+			if !asked || !box.Exists("made") {
+				t.Errorf("the guarded command: asked first: %t, ran: %t", asked, box.Exists("made"))
+			}
 			_ = doomed.Process.Kill()
 			_ = doomed.Wait()
 			box.Until("every process to end", func() bool { return len(box.Processes()) == 0 })
 
 			box.Model.On("STEP-SLOW", harnesstest.Say("Rested."))
 			before := len(box.Model.Requests())
-			wantText(t, box.Run("osf", "workflow", "resume").OK().Stdout, "Rested.")
+			run := box.Run("osf", "workflow", "resume", "--allow-all", "--json").OK().Stdout
+			wantText(t, gjson.Get(run, "[status,output.0.error]").Raw, "done", "no credit left")
 			for _, request := range box.Model.Requests()[before:] {
-				wantText(t, request.Input(), "STEP-SLOW")
+				if repeated := regexp.MustCompile(`STEP-(LEAD|BUILD|COMMAND|PATH)`).FindString(request.Text()); repeated != "" {
+					t.Errorf("%s was sent again", repeated)
+				}
 			}
 
 			for trigger, want := range map[string]struct{ model, text string }{

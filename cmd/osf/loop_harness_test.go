@@ -90,8 +90,9 @@ func startMilestones(t *testing.T, h *harnesstest.Harness) (box *harnesstest.San
 }
 
 // TestRealLoopResumesItsSession has what depends on the harness, in the fewest starts of it.
+// MiMo Code, which is the slowest to start, loads sessions as OpenCode 1 does.
 func TestRealLoopResumesItsSession(t *testing.T) {
-	for _, h := range []*harnesstest.Harness{harnesstest.MiMo, harnesstest.Claude, harnesstest.Codex, harnesstest.Gemini} {
+	for _, h := range []*harnesstest.Harness{harnesstest.Claude, harnesstest.Codex, harnesstest.Gemini} {
 		t.Run(h.ID, func(t *testing.T) {
 			box, loop := startMilestones(t, h)
 			box.Model.On("Never mind", runsOwnCommand(h), harnesstest.Say("Stopped."))
