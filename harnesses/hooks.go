@@ -14,8 +14,6 @@ type Hooks struct {
 	Prompt, Idle string
 	// Attachments is the line with which it adds the files that a prompt names to that prompt, if it does.
 	Attachments string
-	// Rewrites is whether a reply can replace the prompt.
-	Rewrites bool
 	// TimeUnit is that of an entry's timeout.
 	TimeUnit time.Duration
 	// Status is whether an entry can say what the user is waiting for.
@@ -23,7 +21,7 @@ type Hooks struct {
 }
 
 // pluginHooks is what osf's own plugins send.
-var pluginHooks = Hooks{Prompt: "prompt", Idle: "idle", Rewrites: true}
+var pluginHooks = Hooks{Prompt: "prompt", Idle: "idle"}
 
 // hookCommand goes before a harness's name.
 const hookCommand = "osf hook "

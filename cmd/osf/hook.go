@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,6 +18,7 @@ const maxEvent = 4 << 20
 
 // hookCommand is what the hook entries and plugins of the option chat-hooks run.
 func (a *app) hookCommand() *cobra.Command {
+	var given string
 	cmd := &cobra.Command{
 		Use:       "hook HARNESS",
 		Short:     "Answer one event of a harness's chat",
@@ -25,8 +27,12 @@ func (a *app) hookCommand() *cobra.Command {
 		ValidArgs: harnesses.Names(),
 		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			input := io.LimitReader(a.stdin, maxEvent)
+			if given != "" {
+				input = strings.NewReader(given)
+			}
 			var event hook.Event
-			if err := json.NewDecoder(io.LimitReader(a.stdin, maxEvent)).Decode(&event); err != nil {
+			if err := json.NewDecoder(input).Decode(&event); err != nil {
 				return fmt.Errorf("the event must be a JSON object of at most %d MiB: %w", maxEvent>>20, err)
 			}
 			handler := hook.Handler{Env: a.env, Harness: harnesses.Named(args[0])[0], Project: a.workDir}
@@ -36,6 +42,7 @@ func (a *app) hookCommand() *cobra.Command {
 			return nil
 		},
 	}
+	cmd.Flags().StringVar(&given, "event", "", "the event as `JSON`, in place of standard input")
 	cmd.AddCommand(a.hookWatchCommand())
 	return cmd
 }

@@ -58,7 +58,7 @@ func openChat(t *testing.T, box *harnesstest.Sandbox, h *harnesstest.Harness) ch
 	case harnesstest.MiMo:
 		command = append(command, "--trust")
 	case harnesstest.Claude:
-		command, ready = append(command, "--allowedTools", "Write"), "shift+tab"
+		command, ready = append(command, "--permission-mode", "acceptEdits"), "shift+tab"
 	case harnesstest.Codex:
 		command, ready = append(command, h.Unattended...), "Ask Codex"
 	case harnesstest.Gemini:
@@ -152,7 +152,8 @@ func TestRealChatReview(t *testing.T) {
 			if opened(goals) != 1 || opened(verdict) != 1 || strings.Count(chat.text(), "GAP-NO-FAREWELL") != 1 {
 				t.Error("the work was not reviewed exactly once")
 			}
-			if removed := opened("STEP-WORK #workflow") == 0; removed != harnesses.Named(h.Name)[0].Hooks.Rewrites {
+			hasPlugin := !slices.Contains([]*harnesstest.Harness{harnesstest.Claude, harnesstest.Codex, harnesstest.Gemini}, h)
+			if removed := opened("STEP-WORK #workflow") == 0; removed != hasPlugin {
 				t.Errorf("whether the tag was removed: %t", removed)
 			}
 			report := gjson.Parse(box.Run("osf", "review", "--json").OK().Stdout)

@@ -13,16 +13,20 @@ import (
 )
 
 func (a *app) reviewCommand() *cobra.Command {
+	var wait bool
 	cmd := &cobra.Command{
 		Use:   "review [ID]",
 		Short: "Show what the review of a #workflow prompt found",
 		Long: "With the option chat-hooks, a prompt that starts or ends with #workflow has its work reviewed\n" +
 			"when the agent has finished. This shows the newest such review, or the one with an id.",
-		Example:           "  osf review\n  osf review 4f1c09ab --json",
+		Example:           "  osf review\n  osf review 4f1c09ab --wait --json",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeReview,
-		RunE:              a.withReviews(a.showReview),
+		RunE: a.withReviews(func(ctx context.Context, s hook.Service, args []string) error {
+			return a.showReview(ctx, s, optional(args), wait)
+		}),
 	}
+	cmd.Flags().BoolVar(&wait, "wait", false, "if the review is running, wait for its result")
 	cmd.AddCommand(&cobra.Command{
 		Use:               "resume [ID]",
 		Short:             "Review now: after a failure, or without waiting for the chat",
@@ -49,8 +53,11 @@ func (a *app) withReviews(run func(context.Context, hook.Service, []string) erro
 	}
 }
 
-func (a *app) showReview(_ context.Context, s hook.Service, args []string) error {
-	run, err := s.Find(optional(args))
+func (a *app) showReview(ctx context.Context, s hook.Service, id string, wait bool) error {
+	run, err := s.Find(id)
+	if err == nil && wait {
+		err = s.Await(ctx, run)
+	}
 	if err != nil {
 		return err
 	}

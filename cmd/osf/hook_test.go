@@ -11,6 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"osf/templates"
+	"osf/workflow/hook"
 )
 
 func init() {
@@ -21,7 +22,8 @@ func init() {
 // chatHook runs `osf hook` as a harness does: chat-hook HARNESS EVENT SESSION [PROMPT]
 func chatHook() {
 	args := os.Args[1:]
-	event := templates.JSON(map[string]string{"hook_event_name": args[1], "session_id": args[2], "prompt": optional(args[3:])})
+	const fromPlugin = "prompt"
+	event := templates.JSON(hook.Event{Name: args[1], Session: args[2], Prompt: optional(args[3:]), Editable: args[1] == fromPlugin})
 	cmd := exec.Command("osf", "hook", args[0])
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(event), os.Stdout, os.Stderr
 	if err := cmd.Run(); err != nil {

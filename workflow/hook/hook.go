@@ -18,6 +18,8 @@ type Event struct {
 	// Subagent is set when the session is not the one that the user talks to.
 	Subagent string `json:"agent_id"`
 	Prompt   string `json:"prompt"`
+	// Editable says that the reply can replace the prompt, which only plugins can do.
+	Editable bool `json:"editable"`
 	// CutShort says that the user or a failure ended the turn. Only plugins hear of such turns.
 	CutShort bool `json:"cut_short"`
 }
@@ -66,7 +68,7 @@ func (h Handler) prompt(ctx context.Context, e Event) (reply Reply) {
 		e.Prompt, _, _ = strings.Cut(e.Prompt, line)
 	}
 	if task, tagged := cutTag(e.Prompt); tagged {
-		if h.Harness.Hooks.Rewrites {
+		if e.Editable {
 			reply.Prompt = task
 		} else {
 			note = strings.TrimSpace(note + "\n\n" + tagNote)

@@ -202,6 +202,19 @@ func (s Service) Find(id string) (engine.Run, error) {
 	return runs[i], nil
 }
 
+// Await returns once no process is executing a run.
+func (s Service) Await(ctx context.Context, run engine.Run) (err error) {
+	for err == nil && run.Active {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(watchInterval):
+			run, err = s.engine.Run(run.ID)
+		}
+	}
+	return err
+}
+
 // Runs returns the project's reviews, newest first.
 func (s Service) Runs() ([]engine.Run, error) { return s.engine.Runs(Kind) }
 
