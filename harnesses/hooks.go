@@ -24,7 +24,7 @@ type Hooks struct {
 var pluginHooks = Hooks{Prompt: "prompt", Idle: "idle"}
 
 // hookCommand goes before a harness's name.
-const hookCommand = "osf hook "
+const hookCommand = "osf hook event "
 
 // ReviewLimit is the longest that one review of a chat's work may take.
 const ReviewLimit = 15 * time.Minute

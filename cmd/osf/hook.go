@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"osf/harnesses"
+	"osf/settings"
 	"osf/workflow/hook"
 )
 
@@ -18,33 +19,41 @@ const maxEvent = 4 << 20
 
 // hookCommand is what the hook entries and plugins of the option chat-hooks run.
 func (a *app) hookCommand() *cobra.Command {
-	var given string
 	cmd := &cobra.Command{
-		Use:       "hook HARNESS",
-		Short:     "Answer one event of a harness's chat",
-		Example:   `  echo '{"hook_event_name": "Stop", "session_id": "4f1c"}' | osf hook claude`,
-		Hidden:    true,
-		ValidArgs: harnesses.Names(),
-		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			input := io.LimitReader(a.stdin, maxEvent)
-			if given != "" {
-				input = strings.NewReader(given)
-			}
-			var event hook.Event
-			if err := json.NewDecoder(input).Decode(&event); err != nil {
-				return fmt.Errorf("the event must be a JSON object of at most %d MiB: %w", maxEvent>>20, err)
-			}
-			handler := hook.Handler{Env: a.env, Harness: harnesses.Named(args[0])[0], Project: a.workDir}
-			if reply := handler.Handle(cmd.Context(), event); reply != (hook.Reply{}) {
-				return a.printJSON(reply)
-			}
-			return nil
-		},
+		Use:     "hook",
+		Short:   "Serve the hooks and plugins of the option chat-hooks",
+		Example: "  osf hook event claude < event.json",
+		Hidden:  true,
 	}
-	cmd.Flags().StringVar(&given, "event", "", "the event as `JSON`, in place of standard input")
-	cmd.AddCommand(a.hookWatchCommand())
+	cmd.AddCommand(&cobra.Command{
+		Use:       "event HARNESS [JSON]",
+		Short:     "Answer one event of a harness's chat, given here or on standard input",
+		Example:   `  osf hook event claude '{"hook_event_name": "Stop", "session_id": "4f1c"}'`,
+		ValidArgs: harnesses.Names(),
+		Args:      cobra.RangeArgs(1, 2),
+		RunE:      a.answerEvent,
+	}, a.hookWatchCommand())
 	return cmd
+}
+
+func (a *app) answerEvent(cmd *cobra.Command, args []string) error {
+	named := harnesses.Named(args[0])
+	if len(named) == 0 {
+		return usagef("there is no harness %q; %s", args[0], settings.Suggest(args[0], harnesses.Names()))
+	}
+	input := io.LimitReader(a.stdin, maxEvent)
+	if len(args) > 1 {
+		input = strings.NewReader(args[1])
+	}
+	var event hook.Event
+	if err := json.NewDecoder(input).Decode(&event); err != nil {
+		return fmt.Errorf("the event must be a JSON object of at most %d MiB: %w", maxEvent>>20, err)
+	}
+	handler := hook.Handler{Env: a.env, Harness: named[0], Project: a.workDir}
+	if reply := handler.Handle(cmd.Context(), event); reply != (hook.Reply{}) {
+		return a.printJSON(reply)
+	}
+	return nil
 }
 
 func (a *app) hookWatchCommand() *cobra.Command {

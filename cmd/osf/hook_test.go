@@ -24,7 +24,7 @@ func chatHook() {
 	args := os.Args[1:]
 	const fromPlugin = "prompt"
 	event := templates.JSON(hook.Event{Name: args[1], Session: args[2], Prompt: optional(args[3:]), Editable: args[1] == fromPlugin})
-	cmd := exec.Command("osf", "hook", args[0])
+	cmd := exec.Command("osf", "hook", "event", args[0])
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(event), os.Stdout, os.Stderr
 	if err := cmd.Run(); err != nil {
 		log.Fatal(err)
