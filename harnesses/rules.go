@@ -143,10 +143,10 @@ type ConfigRules struct {
 	// Unparsable follows from a syntax error, and Invalid from a value that does not fit its shape.
 	Unparsable, Invalid *Effect
 	Refuses             Liberty
-	// MissingFile follows from a {file:} without its file. It is nil where {file:} means nothing.
+	// MissingFile follows from a {file:} without its file. It is nil where {file:} and {env:} mean nothing.
 	MissingFile *Effect
-	// Pastes is whether {env:} is replaced before the text is parsed.
-	Pastes bool
+	// Unescaped is whether a variable's value goes into the JSON as it is.
+	Unescaped bool
 	// Personal marks a project file that is not meant to be committed.
 	Personal bool
 }

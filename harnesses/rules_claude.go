@@ -67,7 +67,7 @@ func claudeSteps(v View, project []Definition) []Step {
 	if all || !slices.ContainsFunc(project, waits) {
 		return nil
 	}
-	return []Step{{Undone: "the project has MCP servers that you have not approved", Until: &Effect{Nuisance, "not start them"},
+	return []Step{{Undone: "the project has MCP servers that you have not approved", Until: &Effect{Nuisance, "leave them off"},
 		Do: "start claude here and answer its question about them"}}
 }
 

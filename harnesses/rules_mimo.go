@@ -17,7 +17,7 @@ var mimoRules = Rules{{
 }}
 
 var (
-	mimoConfig = &ConfigRules{Unparsable: stops, Invalid: stops, MissingFile: stops, Pastes: true,
+	mimoConfig = &ConfigRules{Unparsable: stops, Invalid: stops, MissingFile: stops, Unescaped: true,
 		Shape: &Shape{Extends: opencodeKeys, Unknown: stops, Keys: []Key{
 			{"model vision_model", textValue}, {"history auto_worktree", anyValue}, {"theme keybinds tui", movedToTUI},
 			{"llmServer compose retry", objectValue}, {"skills", &Shape{Types: Object, Extends: opencodeSkillPaths}},

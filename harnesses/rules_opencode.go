@@ -93,7 +93,7 @@ var (
 	failsPrompts    = &Effect{Loss, "fail on every prompt that names no agent"}
 	opencodeServers = ServerRules{Environment: "environment", Headers: "headers", References: EnvBraces, Merges: true}
 
-	opencode1Config = &ConfigRules{Unparsable: stops, Invalid: stops, MissingFile: stops, Pastes: true,
+	opencode1Config = &ConfigRules{Unparsable: stops, Invalid: stops, MissingFile: stops, Unescaped: true,
 		Shape: &Shape{Extends: opencodeKeys, Unknown: ignores, Keys: []Key{
 			{"shell", textValue}, {"subagent_depth", numberValue}, {"references reference attachment", objectValue},
 			{"tool_output", opencodeToolOutput}, {"skills", &Shape{Types: Object | List, Extends: opencodeSkillPaths}},

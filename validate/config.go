@@ -71,7 +71,7 @@ func (r *reader) open(source *harnesses.Source) *file {
 		f.parse(configfile.JSONC, f.text)
 	}
 	// Variables are pasted in before the text is parsed, so one may stand for a number.
-	if f.syntax != nil && source.Config.Pastes {
+	if f.syntax != nil && source.Config.MissingFile != nil {
 		pasted := *f
 		pasted.parse(configfile.JSONC, []byte(replaceReferences(string(f.text), harnesses.EnvBraces, func(ref reference) string {
 			if value := r.site.Getenv(ref.variable); json.Valid([]byte(value)) && !strings.Contains(value, `"`) {
@@ -151,7 +151,7 @@ func (r *reader) checkReferences(f *file, rules *harnesses.ConfigRules) {
 		at := place{path: f.path, line: number, key: []string{fmt.Sprint("line ", number)}}
 		line = replaceReferences(line, harnesses.EnvBraces, func(ref reference) string {
 			value := r.site.Getenv(ref.variable)
-			if rules.Pastes && !json.Valid([]byte(`"` + value + `"`)) {
+			if rules.Unescaped && !json.Valid([]byte(`"` + value + `"`)) {
 				failures++
 				r.object(at, BadReference, rules.Unparsable, ref.variable+" holds a quote, backslash or line break, which breaks the JSON it is pasted into",
 					"write paths with forward slashes, or keep the value in a file and use {file:PATH}")

@@ -28,9 +28,8 @@ func (r *reader) checkDuplicates() {
 			whole := slices.DeleteFunc(layers[name], func(d *definition) bool { return category == harnesses.Agents && d.section != nil })
 			for i := 1; i < len(whole); i++ {
 				low, high := whole[i-1], whole[i]
-				// One install renders a command differently for each harness, and each prefers its own.
-				sibling := (low.source.Foreign || high.source.Foreign) && r.inProject(low.source.Path) == r.inProject(high.source.Path)
-				if !clash(low, high) || sibling && category == harnesses.Commands && r.isFromPack(name) {
+				// osf renders a command differently for each harness, and each prefers its own.
+				if foreign := low.source.Foreign || high.source.Foreign; !clash(low, high) || foreign && category == harnesses.Commands && r.isFromPack(name) {
 					continue
 				}
 				o := overlap{low: low.source.Path, high: high.source.Path}

@@ -14,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"osf/harnesses"
+	"osf/installer"
 	"osf/validate"
 )
 
@@ -28,7 +29,7 @@ func newSite(t testing.TB, files tree, variables ...string) harnesses.Site {
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
 	home := filepath.Join(root, "home")
-	site := harnesses.Env{Home: home, ConfigHome: filepath.Join(home, ".config"), Getenv: func(name string) string {
+	site := harnesses.Env{Home: home, ConfigHome: filepath.Join(home, ".config"), StateHome: filepath.Join(root, "state"), Getenv: func(name string) string {
 		for _, variable := range variables {
 			if value, ok := strings.CutPrefix(variable, name+"="); ok {
 				return value
@@ -211,6 +212,23 @@ func BenchmarkSkills(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+// BenchmarkAfterInstall times the check with which every install ends.
+func BenchmarkAfterInstall(b *testing.B) {
+	for _, names := range [][]string{harnesses.Names()[:1], harnesses.Names()} {
+		site := newSite(b, nil)
+		plan, err := installer.Run(b.Context(), site, func() (*installer.Plan, error) {
+			return installer.Install(site, installer.Request{Version: "1.0.0", Choices: installer.Choices{Harnesses: names}})
+		})
+		must(b, err)
+		b.Run(strings.Join(names, ","), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				validate.Check(site, validate.Options{Setup: &plan.Setup})
+			}
+		})
 	}
 }
 
