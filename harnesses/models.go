@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -37,12 +36,20 @@ func (h *Harness) Models(ctx context.Context, site Site) ([]string, error) {
 }
 
 // Models returns the ids that the program lists, in its order.
-func (p Probe) Models(ctx context.Context, list ModelList) ([]string, error) {
-	var out string
-	err := p.guard(func(p Probe) (err error) {
-		out, err = p.output(ctx, slices.Concat(list.Args, p.Edition.Private)...)
+func (p Probe) Models(ctx context.Context, list ModelList) (ids []string, err error) {
+	ask := list.ask
+	if p.Edition.Models != nil {
+		ask = p.Edition.Models
+	}
+	err = p.guard(func(p Probe) error {
+		ids, err = ask(ctx, p)
 		return err
 	})
+	return ids, err
+}
+
+func (list ModelList) ask(ctx context.Context, p Probe) ([]string, error) {
+	out, err := p.output(ctx, list.Args...)
 	if err != nil {
 		return nil, err
 	}

@@ -31,8 +31,8 @@ type Edition struct {
 
 	// List asks the program what it loaded.
 	List func(context.Context, Probe) (Loaded, error)
-	// Private are the flags that keep a call from starting a shared service.
-	Private []string
+	// Models asks it for its model ids, where the harness's ListModels will not do.
+	Models func(context.Context, Probe) ([]string, error)
 }
 
 // View is what rules may know of a site.

@@ -42,7 +42,7 @@ var opencodeRules = Rules{{
 	Servers:      opencodeServers,
 	DefaultAgent: DefaultAgentRules{"default_agent", "build plan", true, &Effect{Loss, "start with the build agent"}},
 	List:         listOpencode2,
-	Private:      []string{"--standalone"},
+	Models:       opencode2Models,
 }}
 
 // opencodeSources serves OpenCode 1 and its forks. Of a project's own folders, the outermost wins.

@@ -93,7 +93,7 @@ func (r *reader) reportClashes(o overlap, clashes [][2]*definition) {
 		}
 		fix = "remove the global install with `osf uninstall --global" + only + "`"
 		if !copies {
-			fix = "bring both installs to one version with `osf --global` and `osf --project`, or " + fix
+			fix = "bring both installs to the same version and settings with `osf --global` and `osf --project`, or " + fix
 		}
 	}
 	r.object(high.place(), Duplicate, effect, cause, fix)
