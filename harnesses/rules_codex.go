@@ -80,12 +80,8 @@ func listCodex(ctx context.Context, p Probe) (Loaded, error) {
 {"id":2,"method":"skills/list","params":{}}
 `, func(line gjson.Result) bool { return line.Get("id").Int() == 2 }, "app-server")
 	// It lists no agents, but names each file that it rejects.
-	var rejected string
-	for _, warning := range texts(replies.Get(`#(method=="configWarning")#.params.summary`)) {
-		if strings.Contains(warning, "agent role") {
-			rejected += warning
-		}
-	}
+	warnings := texts(replies.Get(`#(method=="configWarning")#.params.summary`))
+	rejected := strings.Join(slices.DeleteFunc(warnings, func(warning string) bool { return !strings.Contains(warning, "agent role") }), "\n")
 	agents := slices.DeleteFunc(slices.Clone(p.Expected[Agents]), func(name string) bool {
 		return strings.Contains(rejected, "`"+name+"`") || strings.Contains(rejected, string(filepath.Separator)+name+".toml")
 	})

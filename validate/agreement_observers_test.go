@@ -95,11 +95,11 @@ func serveVersion2(t *testing.T, box *harnesstest.Sandbox, h *harnesstest.Harnes
 		commands, _ := get("/api/command")
 		skills, _ := get("/api/skill")
 		configs, _ := get("/api/config")
-		shown := agents + commands + gjson.Get(skills, "data.#.[id,description]").Raw
+		shown := []string{agents, commands, gjson.Get(skills, "data.#.[id,description]").Raw}
 		for _, config := range gjson.Get(configs, "#.info").Array() {
-			shown += withoutServers(config.Raw)
+			shown = append(shown, withoutServers(config.Raw))
 		}
-		return shown, status == http.StatusOK
+		return strings.Join(shown, "\n"), status == http.StatusOK
 	}
 }
 
@@ -139,13 +139,13 @@ func promptGemini(t *testing.T, box *harnesstest.Sandbox, h *harnesstest.Harness
 
 		request, complaints, started := prompt(box, h, "/hello") // Only a slash makes it load commands.
 		// Beside the system prompt, it sends the names of the project's files.
-		shown := request.System + strings.ReplaceAll(request.Text(), "name", "")
+		shown := []string{request.System, strings.ReplaceAll(request.Text(), "name", "")}
 		commands, _ := filepath.Glob(box.Path(".gemini/commands/*.toml"))
 		for _, path := range commands {
 			if !strings.Contains(complaints, path) {
-				shown += box.Read(path)
+				shown = append(shown, box.Read(path))
 			}
 		}
-		return shown, started
+		return strings.Join(shown, "\n"), started
 	}
 }

@@ -151,7 +151,7 @@ func (r *reader) checkReferences(f *file, rules *harnesses.ConfigRules) {
 		at := place{path: f.path, line: number, key: []string{fmt.Sprint("line ", number)}}
 		line = replaceReferences(line, harnesses.EnvBraces, func(ref reference) string {
 			value := r.site.Getenv(ref.variable)
-			if rules.Unescaped && !json.Valid([]byte(`"` + value + `"`)) {
+			if rules.Unescaped && !json.Valid([]byte(`"`+value+`"`)) {
 				failures++
 				r.object(at, BadReference, rules.Unparsable, ref.variable+" holds a quote, backslash or line break, which breaks the JSON it is pasted into",
 					"write paths with forward slashes, or keep the value in a file and use {file:PATH}")

@@ -110,7 +110,7 @@ func (c *checker) consequences(faults []fault) string {
 		}
 		who[f.effect.Will] = append(who[f.effect.Will], f.reader)
 	}
-	var text string
+	var text strings.Builder
 	for _, will := range wills {
 		var titles []string
 		for _, r := range who[will] {
@@ -120,9 +120,9 @@ func (c *checker) consequences(faults []fault) string {
 				titles = append(titles, r.title())
 			}
 		}
-		text += "; " + series(slices.Compact(titles), "and") + " will " + will
+		text.WriteString("; " + series(slices.Compact(titles), "and") + " will " + will)
 	}
-	return text
+	return text.String()
 }
 
 // series joins words for a sentence.

@@ -16,10 +16,11 @@ import (
 // None of these may hang or use up memory, which the test's own time limit would show.
 func TestHostileFilesAreFindings(t *testing.T) {
 	const skill = ".agents/skills/a/SKILL.md"
-	bomb := "a0: &a0 [x, x, x, x, x, x, x, x, x]\n"
+	levels := []string{"a0: &a0 [x, x, x, x, x, x, x, x, x]\n"}
 	for i := 1; i < 30; i++ {
-		bomb += fmt.Sprintf("a%d: &a%d [%s]\n", i, i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9))
+		levels = append(levels, fmt.Sprintf("a%d: &a%d [%s]\n", i, i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9)))
 	}
+	bomb := strings.Join(levels, "")
 	text := func(text string) func(string) error {
 		return func(path string) error { return os.WriteFile(path, []byte(text), 0o666) }
 	}

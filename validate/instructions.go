@@ -53,11 +53,11 @@ func (r *reader) checkInstructions() {
 
 // matches expands the wildcards in a path, leaving alone what only looks like one in the folders above them.
 func matches(pattern string) []string {
-	star := strings.Index(pattern, "*")
-	if star < 0 {
+	fixed, _, wild := strings.Cut(pattern, "*")
+	if !wild {
 		return []string{pattern}
 	}
-	dir, _ := filepath.Split(pattern[:star])
+	dir, _ := filepath.Split(fixed)
 	found, _ := fs.Glob(os.DirFS(dir), filepath.ToSlash(pattern[len(dir):]))
 	for i, name := range found {
 		found[i] = filepath.Join(dir, name)

@@ -223,15 +223,16 @@ func child(key []string, member string) []string { return append(slices.Clip(key
 // name spells a key for a message.
 func name(key []string) string {
 	const longest = 200
-	var spelled string
+	var path strings.Builder
 	for i, part := range key {
 		if _, err := strconv.Atoi(part); err == nil && i > 0 {
 			part = "[" + part + "]"
 		} else if i > 0 {
 			part = "." + part
 		}
-		spelled += part
+		path.WriteString(part)
 	}
+	spelled := path.String()
 	if len(spelled) > longest || strings.ContainsAny(spelled, "\n\t") {
 		return fmt.Sprintf("%.*q", longest, spelled)
 	}
