@@ -48,7 +48,6 @@ type Model struct {
 	rules    []rule
 	fallback Script
 	log      []Request
-	logged   chan struct{} // Closed and replaced when the log grows.
 }
 
 type rule struct {
@@ -59,7 +58,7 @@ type rule struct {
 // NewModel starts a model that answers "ok" to everything, until the test ends.
 func NewModel(t testing.TB) *Model {
 	t.Helper()
-	m := &Model{t: t, fallback: Say("ok"), logged: make(chan struct{})}
+	m := &Model{t: t, fallback: Say("ok")}
 	server := httptest.NewServer(http.HandlerFunc(m.serve))
 	m.URL = server.URL
 	t.Cleanup(func() {
@@ -92,25 +91,6 @@ func (m *Model) Requests() []Request {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return slices.Clone(m.log)
-}
-
-// Await returns the first request that matches, and waits for it if need be.
-func (m *Model) Await(match func(Request) bool) Request {
-	m.t.Helper()
-	timeout := time.After(patience)
-	for {
-		m.mu.Lock()
-		log, logged := m.log, m.logged
-		m.mu.Unlock()
-		if i := slices.IndexFunc(log, match); i >= 0 {
-			return log[i]
-		}
-		select {
-		case <-logged:
-		case <-timeout:
-			m.t.Fatalf("the awaited request never came; the model got:\n%s", m)
-		}
-	}
 }
 
 // Request returns the latest request that came when the model had taken so many
@@ -161,8 +141,6 @@ func (m *Model) record(r Request) Script {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.log = append(m.log, r)
-	close(m.logged)
-	m.logged = make(chan struct{})
 	for turns, text := range r.prompts() {
 		for _, rule := range m.rules {
 			if !strings.Contains(text, rule.trigger) {

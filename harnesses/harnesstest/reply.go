@@ -1,17 +1,13 @@
 package harnesstest
 
-import (
-	"strings"
-	"time"
-)
+import "strings"
 
 // A Script decides what the model answers to a request.
 type Script func(Request) Reply
 
 // A Reply is one turn of the model.
 type Reply struct {
-	Chunks []string      // The text, as it is streamed.
-	Pause  time.Duration // Before each chunk.
+	Chunks []string // The text, as it is streamed.
 	Calls  []ToolCall
 	Stall  bool // After the chunks, stay silent until the harness hangs up.
 	Status int  // If set, the provider fails with this HTTP status and the text as its message.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 )
@@ -61,12 +60,7 @@ func respond(ctx context.Context, w http.ResponseWriter, format wire, request Re
 	}
 	send(format.opening(request.Model, reply)...)
 	for _, text := range reply.Chunks {
-		select {
-		case <-time.After(reply.Pause):
-			send(format.chunk(text))
-		case <-ctx.Done():
-			return
-		}
+		send(format.chunk(text))
 	}
 	switch {
 	case reply.Stall:
