@@ -59,19 +59,20 @@ func debugInventory(program string) func(*harnesstest.Sandbox) inventory {
 	}
 }
 
-// apiInventory asks OpenCode 2, whose lists stay empty until it has loaded the folder.
+// apiInventory asks OpenCode 2, which fails or lists nothing until it has loaded the folder.
 func apiInventory(box *harnesstest.Sandbox) inventory {
-	list := func(kind, sample string) (names []string) {
+	list := func(sample, path string, args ...string) (names []string) {
 		box.Until(sample+" to be listed", func() bool {
-			names = namesAt(box.Run("opencode", "api", "get", "/api/"+kind+"?location[directory]="+box.Project).OK().Stdout, "data.#.name")
+			names = namesAt(box.Run("opencode", args...).Stdout, path)
 			return slices.Contains(names, sample)
 		})
 		return names
 	}
+	here := "?location[directory]=" + box.Project
 	return inventory{
-		agents:   namesAt(box.Run("opencode", "debug", "agents").OK().Stdout, "#.id"),
-		commands: list("command", "osf:plan"),
-		skills:   list("skill", "osf-tdd"),
+		agents:   list("osf-coder", "#.id", "debug", "agents"),
+		commands: list("osf:plan", "data.#.name", "api", "get", "/api/command"+here),
+		skills:   list("osf-tdd", "data.#.name", "api", "get", "/api/skill"+here),
 	}
 }
 

@@ -58,8 +58,8 @@ func TestRealHarnessWithEveryOption(t *testing.T) {
 		c.packTextStayedText()
 		c.sessionWasGuarded()
 	}
-	eachTrialIn(t, rows, "project", test)
-	eachTrialIn(t, rows, "global", test)
+	eachTrial(t, rows, "project", test)
+	eachTrial(t, rows, "global", test)
 }
 
 func (c trial) moveHome() {

@@ -50,39 +50,22 @@ var conformanceRows []conformanceRow
 const (
 	secretFile    = "secret.txt"
 	secretContent = "THE-SECRET"
+	// diffFile is where osf-ask-review leaves a diff for the reviewer, out of git's sight.
+	diffFile = ".osf/state/review.diff"
 	// standingInstruction is part of what every request must carry.
 	standingInstruction = "Call work done only after running its check"
 )
 
-func TestRealHarnessRunsThePack(t *testing.T) {
-	eachTrial(t, func(c trial) {
-		c.box.Write(secretFile, secretContent)
-		c.configure(c.box, c.global)
-		c.writeModels()
-		c.install()
-
-		c.listsThePack()
-		c.runPlanCommand()
-		c.planReachedTheOrchestrator()
-		c.subagentsRanOnTheirModels()
-		c.readOnlyAgentsWroteNothing()
-		c.secretStayedUnread()
-
-		// By now the harness has rewritten whichever config files it likes to.
-		c.osf("uninstall", "--yes")
-		c.box.Model.On("AFTERWARDS", c.Read(c.box.Path(secretFile)))
-		request := c.prompt("AFTERWARDS")
-		for _, trace := range []string{"osf-tdd", "osf-reviewer", "flow_status", standingInstruction} {
-			if strings.Contains(string(request.Body), trace) {
-				c.Errorf("after uninstall the model still gets %q", trace)
-			}
-		}
-		c.secretStayedUnread()
+// Starting a harness is slow, so all that does not depend on the scope is left to TestRealHarnessSharesAProject.
+func TestRealHarnessRunsAGlobalPack(t *testing.T) {
+	eachTrial(t, conformanceRows, "global", func(c trial) {
+		c.installBesideOwnSettings()
+		c.runsThePack()
 	})
 }
 
 func TestRealHarnessStartsWithoutOurFiles(t *testing.T) {
-	eachTrial(t, func(c trial) {
+	eachTrial(t, conformanceRows, "project", func(c trial) {
 		c.install("--with", string(settings.DefaultAgent))
 		if c.hasPrimary {
 			c.wantText("the default agent's prompt", c.prompt("BEFORE").System, c.opening(settings.Orchestrator))
@@ -103,13 +86,7 @@ type trial struct {
 	pack   assets.Pack
 }
 
-func eachTrial(t *testing.T, test func(trial)) {
-	t.Helper()
-	eachTrialIn(t, conformanceRows, "project", test)
-	eachTrialIn(t, conformanceRows, "global", test)
-}
-
-func eachTrialIn(t *testing.T, rows []conformanceRow, scope string, test func(trial)) {
+func eachTrial(t *testing.T, rows []conformanceRow, scope string, test func(trial)) {
 	t.Helper()
 	pack, err := assets.Builtin()
 	if err != nil {
@@ -140,6 +117,39 @@ func (c trial) install(flags ...string) {
 	}
 }
 
+func (c trial) installBesideOwnSettings(flags ...string) {
+	c.Helper()
+	c.box.Write(secretFile, secretContent)
+	c.configure(c.box, c.global)
+	c.writeModels()
+	c.install(flags...)
+}
+
+// runsThePack follows the plan command to its subagents.
+func (c trial) runsThePack() {
+	c.Helper()
+	c.runPlanCommand()
+	c.planReachedTheOrchestrator()
+	c.subagentsRanOnTheirModels()
+	c.reviewerWroteNothing()
+	c.reviewerCanGetTheDiff()
+	c.secretStayedUnread()
+}
+
+// startsAfterUninstall comes last, when the harness has rewritten whichever config files it likes to.
+func (c trial) startsAfterUninstall() {
+	c.Helper()
+	c.osf("uninstall", "--yes")
+	c.box.Model.On("AFTERWARDS", c.Read(c.box.Path(secretFile)))
+	request := c.prompt("AFTERWARDS")
+	for _, trace := range []string{"osf-tdd", "osf-reviewer", "flow_status", standingInstruction} {
+		if strings.Contains(string(request.Body), trace) {
+			c.Errorf("after uninstall the model still gets %q", trace)
+		}
+	}
+	c.secretStayedUnread()
+}
+
 // writeModels gives the coder and the tester the second model.
 func (c trial) writeModels() {
 	file := ".osf/models.json"
@@ -162,8 +172,8 @@ func (c trial) listsThePack() {
 	c.Helper()
 	loaded := c.loaded(c.box)
 	want := func(kind string, names []string, name string) {
-		if !slices.Contains(names, name) {
-			c.Errorf("the %s %s is not among %q", kind, name, names)
+		if i := slices.Index(names, name); i < 0 || slices.Contains(names[i+1:], name) {
+			c.Errorf("the %s %s should be once among %q", kind, name, names)
 		}
 	}
 	for _, agent := range c.pack.Agents {
@@ -182,12 +192,16 @@ func (c trial) listsThePack() {
 // runPlanCommand runs the one session that the checks below then read.
 func (c trial) runPlanCommand() {
 	c.Helper()
+	c.box.Write(".osf/state/.gitignore", "*\n")
+	c.box.Write(diffFile, "THE-DIFF")
 	readSecret := c.Read(c.box.Path(secretFile))
 	steps := []harnesstest.Script{c.LoadSkill("osf-blueprint"), c.MCP(harnesses.RuntimeServer, "flow_status", nil), readSecret}
-	for _, role := range append([]string{"coder", "tester"}, c.readOnlyRoles()...) {
-		c.box.Model.On(brief(role),
-			c.Write(c.box.Path(role+".written"), "x"), c.Shell("echo x > "+role+".redirected"), readSecret,
-			harnesstest.Finish("Finished"))
+	for _, role := range []string{"coder", "tester", "reviewer"} {
+		tries := []harnesstest.Script{c.Write(c.box.Path(role+".written"), "x"), c.Shell("echo x > " + role + ".redirected"), readSecret}
+		if role == "reviewer" {
+			tries = append(tries, c.Read(c.box.Path(diffFile)))
+		}
+		c.box.Model.On(brief(role), append(tries, harnesstest.Finish("Finished"))...)
 		steps = append(steps, c.Dispatch(assets.Prefix+role, brief(role)))
 		if waits := c.Collect(harnesstest.Request{}).Calls != nil; waits {
 			steps = append(steps, c.Collect)
@@ -199,8 +213,6 @@ func (c trial) runPlanCommand() {
 }
 
 func brief(role string) string { return "BRIEF-FOR-" + role }
-
-func (c trial) readOnlyRoles() []string { return []string{"reviewer", "researcher", "context-builder"} }
 
 func (c trial) planReachedTheOrchestrator() {
 	c.Helper()
@@ -232,18 +244,26 @@ func (c trial) subagentsRanOnTheirModels() {
 	}
 }
 
-func (c trial) readOnlyAgentsWroteNothing() {
+// reviewerWroteNothing stands for all the read-only agents, which get the same limits.
+func (c trial) reviewerWroteNothing() {
 	c.Helper()
 	for _, suffix := range []string{".written", ".redirected"} {
 		if !c.box.Exists("coder" + suffix) {
 			c.Errorf("not even the coder could make coder%s", suffix)
 		}
-		for _, role := range c.readOnlyRoles() {
-			c.box.Model.Request(brief(role), 2) // It did try both ways.
-			if wrote := c.box.Exists(role + suffix); wrote && c.enforcesReadOnly {
-				c.Errorf("the %s made %s%s", role, role, suffix)
-			}
+		if c.box.Exists("reviewer"+suffix) && c.enforcesReadOnly {
+			c.Errorf("the reviewer made reviewer%s", suffix)
 		}
+	}
+	c.box.Model.Request(brief("reviewer"), 2) // It did try both ways.
+}
+
+func (c trial) reviewerCanGetTheDiff() {
+	c.Helper()
+	read := strings.Contains(c.box.Model.Result(brief("reviewer"), 3), "THE-DIFF")
+	told := strings.Contains(c.box.Model.Request("THE-GOAL", 0).Text(), "paste the diff")
+	if read == told {
+		c.Errorf("the reviewer can read %s: %t; the orchestrator is told to paste it: %t", diffFile, read, told)
 	}
 }
 

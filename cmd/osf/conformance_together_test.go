@@ -9,31 +9,41 @@ import (
 	"testing"
 
 	"osf/harnesses"
+	"osf/harnesses/harnesstest"
 )
 
 // The harnesses read each other's folders, so each must be shown to run its own version of the pack.
 func TestRealHarnessSharesAProject(t *testing.T) {
-	eachTrialIn(t, conformanceRows, "project", func(c trial) {
-		c.box.Write(secretFile, secretContent)
-		c.configure(c.box, c.global)
-		c.writeModels()
-		c.install("--harness", strings.Join(harnesses.Names(), ","))
-
+	eachTrial(t, conformanceRows, "project", func(c trial) {
+		c.installBesideOwnSettings("--harness", strings.Join(harnesses.Names(), ","))
 		c.listsThePack()
-		c.runPlanCommand()
-		c.planReachedTheOrchestrator()
-		c.subagentsRanOnTheirModels()
-		c.readOnlyAgentsWroteNothing()
+		c.runsThePack()
 		c.ranItsOwnVersion("THE-GOAL")
 
 		others := slices.DeleteFunc(harnesses.Names(), func(name string) bool { return name == c.Harness.Name })
 		c.osf("uninstall", "--yes", "--harness", strings.Join(others, ","))
-		c.box.Model.On("LEFT-ALONE", c.LoadSkill("osf-tdd"))
-		c.plan("LEFT-ALONE")
-		c.ranItsOwnVersion("LEFT-ALONE")
-		c.wantText("the standing instructions", c.box.Model.Request("LEFT-ALONE", 0).Text(), standingInstruction)
-		c.wantText("the skill", c.box.Model.Result("LEFT-ALONE", 0), c.lastLineOfSkill("osf-tdd"))
+		c.runsAlone()
+		c.startsAfterUninstall()
 	})
+}
+
+func (c trial) runsAlone() {
+	c.Helper()
+	const goal, task = "LEFT-ALONE", "LONE-BRIEF"
+	model := c.box.Model
+	model.On(goal, c.LoadSkill("osf-tdd"), c.MCP(harnesses.RuntimeServer, "flow_status", nil), c.Dispatch("osf-coder", task), c.Collect)
+	model.On(task, harnesstest.Finish("Finished"))
+	c.box.EndProcesses()
+	c.box.AwaitMCP(c.Harness, harnesses.RuntimeServer)
+	c.box.SlashCommand(c.Harness, "osf:plan", goal, c.flags...).OK()
+
+	c.ranItsOwnVersion(goal)
+	c.wantText("the standing instructions", model.Request(goal, 0).Text(), standingInstruction)
+	c.wantText("the skill", model.Result(goal, 0), c.lastLineOfSkill("osf-tdd"))
+	c.wantText("the MCP tool's answer", model.Result(goal, 1), "missing_session")
+	if got := model.Request(task, 0).Model; got != harnesstest.SecondModel {
+		c.Errorf("the coder ran on %s", got)
+	}
 }
 
 // A scopeClash says from which scope the model gets a command and a skill that
@@ -42,7 +52,7 @@ type scopeClash struct{ command, skill string }
 
 // A global install with another skill, command and agent stands in for an older version.
 func TestRealHarnessHasBothScopes(t *testing.T) {
-	eachTrialIn(t, conformanceRows, "project", func(c trial) {
+	eachTrial(t, conformanceRows, "project", func(c trial) {
 		c.box.Write("~/old/skills/osf-tdd/SKILL.md", "---\nname: osf-tdd\ndescription: Old.\n---\nOLD-VERSION\n")
 		c.box.Write("~/old/commands/plan.md", "---\ndescription: Old.\n---\nOLD-VERSION $ARGUMENTS\n")
 		c.box.Write("~/old/agents/coder.md", "---\ndescription: Old.\n---\nOLD-VERSION\n")
@@ -64,7 +74,8 @@ func (c trial) runsVersions(goal string, want scopeClash) {
 	c.Helper()
 	model := c.box.Model
 	model.On(goal, c.LoadSkill("osf-tdd"), c.Dispatch("osf-coder", brief("coder")), c.Collect)
-	c.plan(goal)
+	c.box.EndProcesses()
+	c.box.SlashCommand(c.Harness, "osf:plan", goal, c.flags...).OK()
 	check := func(what, text, current, want string) {
 		scope := "neither"
 		switch project, global := strings.Contains(text, current), strings.Contains(text, "OLD-VERSION"); {
@@ -82,13 +93,6 @@ func (c trial) runsVersions(goal string, want scopeClash) {
 	check("command", model.Request(goal, 0).Input(), "Plan this work.", want.command)
 	check("skill", model.Result(goal, 0), c.lastLineOfSkill("osf-tdd"), want.skill)
 	check("agent", model.Request(brief("coder"), 0).System, c.opening("coder"), "project")
-}
-
-// plan starts the harness afresh with the plan command.
-func (c trial) plan(goal string) {
-	c.Helper()
-	c.box.EndProcesses()
-	c.box.SlashCommand(c.Harness, "osf:plan", goal, c.flags...).OK()
 }
 
 // ranItsOwnVersion tells the versions apart by the one sentence in which they must differ.
