@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -154,7 +155,8 @@ func (a *app) showTask(b *board.Board, id string) error {
 		return a.printJSON(task)
 	}
 	candidates, err := b.Candidates(id)
-	if err := errors.Join(err, a.printTasks([]board.Task{task})); err != nil {
+	runs, runsErr := b.TaskRuns(id)
+	if err := cmp.Or(err, runsErr, a.printTasks([]board.Task{task})); err != nil {
 		return err
 	}
 	a.printf("\n%s\n\n", strings.TrimSpace(task.Prompt))
@@ -163,6 +165,11 @@ func (a *app) showTask(b *board.Board, id string) error {
 	}
 	for _, c := range candidates {
 		a.printf("Candidate %s, %s, verification %s: git show %s\n", c.ID, c.Status, c.Verification.Status, c.Ref)
+	}
+	for _, run := range runs {
+		if run.Status == board.TaskRunFailed {
+			a.printf("A %s on the model %s failed: %s\n", run.Phase, run.Model, run.ErrorMessage)
+		}
 	}
 	a.printf("%s", taskNotes(task, ""))
 	return nil

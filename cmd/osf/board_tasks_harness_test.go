@@ -103,7 +103,7 @@ func TestRealBoardBestOfThree(t *testing.T) {
 	b.Model.On("Compare their candidates", ht.Say(`{"status":"pass","bestCandidateIds":["c2"]}`))
 	b.writes("you finish it", "echo checked >>page.txt")
 	id := b.osf("add", "Sign the page", "--input", fmt.Sprintf(`{"executionStrategy":"best_of_n","bestOfNConfig":{
-		"workers":[{"model":%q,"count":1},{"model":%q,"count":1},{"model":%q,"count":1}],"reviewers":[{"count":1}],"verificationCommand":"test -s page.txt"}}`,
+		"workers":[{"model":%q,"count":1},{"model":%q,"count":1},{"model":%q,"count":1}],"reviewers":[{"count":1}],"minSuccessfulWorkers":3,"verificationCommand":"test -s page.txt"}}`,
 		h.ModelID(ht.DefaultModel), h.ModelID(ht.SecondModel), h.ModelID(ht.ThirdModel)))
 	b.osf("start")
 

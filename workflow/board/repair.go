@@ -48,9 +48,9 @@ func (c *card) repairs() (actions []Action) {
 		}
 	}
 	offer(Retry, c.Status == Failed)
-	offer(MoreReviews, built && c.ExecutionStrategy == Standard)
-	offer(MergeAnyway, built)
+	offer(MoreReviews, built && len(c.Reviews) > 0)
 	offer(QueueImplementation, open && (!c.PlanMode || c.Plan != ""))
+	offer(MergeAnyway, built)
 	offer(RestorePlanApproval, open && c.Plan != "" && !c.AwaitingPlanApproval)
 	offer(ResetBacklog, true)
 	offer(MarkDone, open)
@@ -110,7 +110,7 @@ func (c *card) redirect(action Action, moreReviews int) {
 		c.ResumeAt = commitNode
 	case action == MoreReviews:
 		c.Review, c.MaxReviewRunsOverride, c.ResumeAt = true, new(min(c.ReviewCount+moreReviews, mostReviews)), inspectNode
-		if len(c.Reviews) > 0 && c.Reviews[len(c.Reviews)-1].Status == review.GapsFound {
+		if c.Reviews[len(c.Reviews)-1].Status == review.GapsFound {
 			c.ResumeAt = fixNode
 		}
 	case c.ExecutionStrategy == Standard:
