@@ -65,7 +65,7 @@ func (a *app) followTasks(ctx context.Context, b *board.Board, start func() ([]s
 	tell := func(task board.Task) {
 		state := taskState(task)
 		if task.Active && len(task.Permissions) == 0 {
-			state = cmp.Or(task.Step, "prepare")
+			state = "step " + cmp.Or(task.Step, "prepare")
 		}
 		if news := state + "\n" + taskNotes(task, "  "); told[task.ID] != news && !task.Queued {
 			told[task.ID] = news
