@@ -35,13 +35,15 @@ var opencode = Harness{
 	Render: opencodeFork{
 		name:           "opencode",
 		schema:         "https://opencode.ai/config.json",
-		indirectWrites: []string{"task", "opencode_worktree_create", "opencode_worktree_remove"},
+		indirectWrites: opencodeIndirectWrites,
 		panel:          true,
 	}.render,
 	Rules: opencodeRules,
 	Drive: opencodeDrive,
 	Hooks: pluginHooks,
 }
+
+var opencodeIndirectWrites = []string{"task", "opencode_worktree_create", "opencode_worktree_remove"}
 
 // opencodeLayout serves OpenCode and its forks, which differ in name and in their global folder.
 func opencodeLayout(site Site, name, globalDir string) Layout {

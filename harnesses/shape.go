@@ -136,6 +136,9 @@ var (
 	flagMap     = &Shape{Types: Object, Each: flagValue}
 	filledText  = &Shape{Types: Text, Valid: isFilled, Hint: "text that is not empty"}
 
+	// The hooks of one event, as Claude Code and those that follow it have them.
+	hookGroups = &Shape{Types: List, Each: &Shape{Types: Object, Required: "hooks", Keys: []Key{{"hooks", &Shape{Types: List, Each: objectValue}}}}}
+
 	// What people bring along from another harness's config.
 	misplacedServers = &Shape{Invalid: drops, Instead: `put the servers under "mcpServers"`}
 	misplacedEnv     = &Shape{Invalid: drops, Instead: `rename it to "env"`}
