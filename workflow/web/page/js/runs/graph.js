@@ -16,7 +16,7 @@ export function runGraphs(shape, steps, choose) {
     const taken = new Set(own.slice(1).map((step, i) => `${own[i].node}\n${step.node}`));
     const nodes = graph.nodes.map((node) => ({ id: node.id, element: nodeView(node, visits.get(node.id) ?? [], choose) }));
     const edges = graph.nodes.flatMap(({ id, edges = [] }) =>
-      edges.map(({ to, label }) => ({ from: id, to, label, taken: taken.has(`${id}\n${to}`) })));
+      edges.map(({ to, label }) => ({ from: id, to, label: label === to ? "" : label, taken: taken.has(`${id}\n${to}`) })));
     const children = graph.nodes.filter((node) => node.child).flatMap((node) => {
       const branches = Map.groupBy(below.get(visits.get(node.id)?.at(-1).id) ?? [], (step) => step.branch);
       return [...branches.values()].map((branch) => draw(node.child, branch[0].path.replace(/\/[^/]*$/, ""), branch));

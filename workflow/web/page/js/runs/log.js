@@ -60,8 +60,8 @@ function stepEntry(run, first, open, signal) {
     update(step) {
       summary.dataset.tone = lookOf(step.status).tone;
       showSummary(step);
-      // An agent's plain reply is the end of its transcript.
-      showOutcome(step.error, step.kind === "agent" && typeof step.output === "string" ? null : step.output);
+      // An agent's result is the end of its transcript.
+      showOutcome(step.error, step.kind === "agent" ? null : step.output);
     },
   };
 }

@@ -8,6 +8,7 @@ const steps = {
   fix: "Fixing the gaps",
   commit: "Committing",
   merge: "Merging",
+  resolve: "Resolving a conflict",
 };
 
 const substages = {
@@ -21,7 +22,7 @@ const is = (tone, symbol, text) => ({ tone, symbol, text });
 /** Says in a few words where a task stands, with the tone and symbol for that. */
 export function situation(task) {
   if (task.permissions) return is("ask", "lock", "Asks for permission");
-  if (task.active) return is("busy", "running", substages[task.bestOfNSubstage] ?? steps[task.step] ?? "Working");
+  if (task.active) return is("busy", "running", steps[task.step] ?? substages[task.bestOfNSubstage] ?? "Working");
   if (task.queued) return is("busy", "clock", "Queued");
   if (task.awaitingPlanApproval) return is("ask", "plan", "Plan awaits approval");
   switch (task.status) {
