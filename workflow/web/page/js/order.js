@@ -75,5 +75,5 @@ function dependencies(tasks) {
 function node(task) {
   const { tone, symbol, text } = situation(task);
   return h("a.node", { href: taskLink(task.id), title: task.name, "data-tone": tone, "data-key": `node-${task.id}` },
-    icon(symbol), h("strong", task.name), h("small", text));
+    icon(symbol), h("strong", task.name), h("span.unseen", text));
 }

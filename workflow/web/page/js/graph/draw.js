@@ -3,20 +3,42 @@ import { clip } from "../lib/format.js";
 import { layOut } from "./layout.js";
 
 const nodeSize = { width: 184, height: 48 };
-const labelSize = { perCharacter: 6.4, padding: 14, height: 20, characters: 28 };
+const labelSize = { perCharacter: 5.8, padding: 14, height: 20, characters: 24 };
+// A graph shrinks to fit, and scrolls where it would have to get smaller than this.
+const smallestZoom = 0.65;
 
 /**
  * Draws nodes { id, element } and edges { from, to, label, taken }, in the order that layOut needs.
  * The nodes stay ordinary links and buttons, on top of a picture of the edges.
  */
 export function drawGraph(name, nodes, edges) {
+  const parts = connectedParts(nodes, edges).map(drawPart);
+  const graph = h("div.graph", { role: "group", "aria-label": name, tabindex: 0 }, parts.map(({ canvas }) => canvas));
+  const widest = Math.max(...parts.map(({ width }) => width));
+  new ResizeObserver(([{ contentRect }]) => {
+    graph.style.setProperty("--zoom", Math.min(1, Math.max(smallestZoom, contentRect.width / widest)));
+  }).observe(graph);
+  return graph;
+}
+
+/** Splits a graph into parts that no edge joins, which can then wrap like words. */
+function connectedParts(nodes, edges) {
+  const leaders = new Map();
+  const leaderOf = (id) => (leaders.has(id) ? leaderOf(leaders.get(id)) : id);
+  for (const { from, to } of edges) {
+    if (leaderOf(from) !== leaderOf(to)) leaders.set(leaderOf(to), leaderOf(from));
+  }
+  const edgesOf = Map.groupBy(edges, ({ from }) => leaderOf(from));
+  return [...Map.groupBy(nodes, ({ id }) => leaderOf(id))].map(([leader, nodes]) => ({ nodes, edges: edgesOf.get(leader) ?? [] }));
+}
+
+function drawPart({ nodes, edges }) {
   const { width, height, boxes, routes } = layOut(nodes.map(({ id }) => ({ id, ...nodeSize })), edges.map(measured));
   const placed = nodes.map(({ id, element }) => place(element, boxes.get(id)));
   const labels = routes.filter(({ edge }) => edge.label).map(({ edge, label }) =>
     place(h("span.edge-label", { title: edge.label, "aria-hidden": "true" }, edge.text), label));
   const lines = svg("svg", { width, height, "aria-hidden": "true" }, routes.map(drawEdge));
-  const size = { width: `${width}px`, height: `${height}px` };
-  return h("div.graph", { role: "group", "aria-label": name }, h("div.canvas", { style: size }, lines, labels, placed));
+  return { width, canvas: h("div.canvas", { style: { width: `${width}px`, height: `${height}px` } }, lines, labels, placed) };
 }
 
 function measured(edge) {
@@ -36,7 +58,7 @@ function drawEdge({ edge, back, through }) {
   const [entry, exit] = back ? ["bottom", "top"] : ["top", "bottom"];
   const points = source === target ? loopPoints(source, waypoints[0]) : [
     [portOf(source, waypoints[0]), source[exit]],
-    ...waypoints.flatMap((box) => [[box.x, box[entry]], [box.x, box[exit]]]),
+    ...waypoints.filter((box) => box.bottom > box.top).flatMap((box) => [[box.x, box[entry]], [box.x, box[exit]]]),
     [portOf(target, waypoints.at(-1)), target[entry]],
   ];
   const [x, y] = points.at(-1);

@@ -1,7 +1,7 @@
 // Lays a directed graph out in rows, from top to bottom. Every second row holds the nodes. An edge
 // gets a waypoint in each row it passes, which keeps it clear of nodes and makes room for its label.
 
-const gap = { across: 24, down: 22 };
+const gap = { across: 24, down: 24 };
 const sweeps = 6;
 
 /**
