@@ -116,7 +116,7 @@ func (s *served) send(method, path, body string, headers ...string) result {
 	var content strings.Builder
 	_, err = io.Copy(&content, response.Body)
 	check(s.t, err)
-	return result{gjson.Parse(content.String()), s.t, response.StatusCode, response.Header}
+	return result{gjson.Parse(strings.TrimSpace(content.String())), s.t, response.StatusCode, response.Header}
 }
 
 // want is send for a request that must get a status.

@@ -57,7 +57,7 @@ func fillingInForms(s *served, p tab) {
 	s.add(`"name":"Bug fix","status":"template","prompt":"Reproduce it."`)
 	p.signIn(s)
 
-	p.press("n")
+	p.do(input.DispatchKeyEvent(input.KeyDown).WithKey("n").WithText("n"))
 	p.enter("[name=name]", "Contest")
 	p.enter("[name=prompt]", "Compete.")
 	p.click("label", "Best of N")

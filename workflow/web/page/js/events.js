@@ -79,7 +79,7 @@ export function keepUp(refresh, staleOn, signal) {
 
 /** Returns an element that shows render(await load()), and keeps it up to date. */
 export function live({ load, render, staleOn, signal }) {
-  const element = h("div.stack");
+  const element = h("div.stack", h("p.loading", "Loading…"));
   const show = region(element, (data, message) => (message ? failure(message, reload) : render(data)));
   const reload = keepUp(() => load().then((data) => show(data), (error) => show(null, error.message)), staleOn, signal);
   return element;

@@ -32,6 +32,8 @@ export class Columns {
       }
     }, { root: this.element, threshold: 0.5 });
     for (const { element } of this.#columns) inView.observe(element);
+    // A phone shows one column at a time, and should not open on the templates.
+    requestAnimationFrame(() => this.element.querySelector("[data-column=backlog]").scrollIntoView({ block: "nearest" }));
     listen(({ type, payload }) => {
       if (type !== "agent_output" || payload.kind !== "tool") return;
       const item = this.#items.get(payload.taskId);

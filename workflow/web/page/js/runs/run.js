@@ -5,7 +5,7 @@ import { h, region } from "../lib/dom.js";
 import { clock, value, words } from "../lib/format.js";
 import { actions, button, callout, chip, code, failure, iconButton, prose, section } from "../lib/widgets.js";
 import { go } from "../router.js";
-import { permissionRequest } from "../task/permission.js";
+import { permissionCallout } from "../task/permission.js";
 import { runGraphs } from "./graph.js";
 import { StepLog } from "./log.js";
 import { lookOf } from "./status.js";
@@ -60,9 +60,7 @@ const noticesOf = ({ id, subject, error, output, questions = [] }) => [
 
 function questionView(run, { id, kind, prompt }) {
   const answer = (text) => api.post(`/graph-runs/${run}/questions/${id}`, { answer: text });
-  if (kind === "permission") {
-    return callout("ask", "lock", "The agent asks for permission", permissionRequest(id, prompt, (allow) => answer(allow ? "allow" : "deny")));
-  }
+  if (kind === "permission") return permissionCallout(id, prompt, (allow) => answer(allow ? "allow" : "deny"));
   if (kind === "handover") return callout("ask", "clock", "Waiting for the chat that started this run", prose(prompt));
   const reply = h("textarea.input", { rows: 2, "aria-label": "Your answer" });
   return callout("ask", "help", "The run waits for your answer", prose(prompt), reply,

@@ -17,9 +17,8 @@ export function candidatesTab({ id }, signal) {
 
   async function load() {
     const [runs, candidates] = await Promise.all([api.get(`${path}/runs`), api.get(`${path}/candidates`)]);
-    for (const candidate of candidates) {
-      if (!diffs.has(candidate.commit)) diffs.set(candidate.commit, await api.get(`${path}/candidates/${candidate.id}/diff`));
-    }
+    await Promise.all(candidates.filter(({ commit }) => !diffs.has(commit))
+      .map(async (candidate) => diffs.set(candidate.commit, await api.get(`${path}/candidates/${candidate.id}/diff`))));
     const { active, status } = board.tasks.get(id) ?? {};
     return { runs, candidates, open: !active && status !== "done" };
   }

@@ -2,10 +2,10 @@
 
 import { api } from "../api.js";
 import { h, region } from "../lib/dom.js";
+import { openMenu } from "../lib/menu.js";
 import { actions, button, callout, prose } from "../lib/widgets.js";
 import { board, watch } from "../state.js";
-import { permit, repair, repairs } from "./commands.js";
-import { permissionRequest } from "./permission.js";
+import { repair, repairs } from "./commands.js";
 import { needsPerson, situation } from "./situation.js";
 
 export function decisions(id, signal) {
@@ -15,8 +15,6 @@ export function decisions(id, signal) {
     rows: 2, "aria-label": "Feedback", "data-key": "feedback", placeholder: "What to change, or a note to go with your approval",
   });
   const show = region(element, (task) => [
-    task.permissions?.map((request) => callout("ask", "lock", "The agent asks for permission",
-      permissionRequest(request.id, request.text, (allow) => permit(task, request, allow)))),
     task.awaitingPlanApproval ? planApproval(task, feedback) : needsPerson(task) && !task.active && trouble(task),
     task.notice && callout("plain", "alert", "Note", prose(task.notice)),
   ]);
@@ -36,7 +34,8 @@ function planApproval(task, feedback) {
 
 function trouble(task) {
   const { tone, symbol, text } = situation(task);
-  const choices = (task.repairs ?? []).map((action, i) =>
-    button(repairs[action].label, () => repair(task, action), { look: i === 0 && tone === "bad" && "primary" }));
-  return callout(tone, symbol, text, task.errorMessage && prose(task.errorMessage), actions(choices));
+  const choices = task.repairs.map((action) => ({ label: repairs[action].label, run: () => repair(task, action) }));
+  const likeliest = choices.splice(0, 2).map(({ label, run }, i) => button(label, run, { look: i === 0 && tone === "bad" && "primary" }));
+  const more = choices.length && button("More…", (anchor) => openMenu(anchor, choices), { "aria-haspopup": "menu" });
+  return callout(tone, symbol, text, task.errorMessage && prose(task.errorMessage), actions(likeliest, more));
 }

@@ -7,9 +7,10 @@ import { go, route, taskLink } from "../router.js";
 import { board, watch } from "../state.js";
 import { candidatesTab } from "./candidates.js";
 import { changesTab } from "./changes.js";
-import { commandsFor } from "./commands.js";
+import { commandsFor, permit } from "./commands.js";
 import { decisions } from "./decisions.js";
 import { overviewTab } from "./overview.js";
+import { permissionCallout } from "./permission.js";
 import { graphTab, outputTab } from "./progress.js";
 import { reviewsTab } from "./reviews.js";
 import { situation } from "./situation.js";
@@ -35,12 +36,19 @@ function firstTab(task) {
 
 /** Opens a task's panel, which stays until the signal aborts. */
 export function openTask(id, signal) {
-  const [title, bar, strip, body] = [h("span"), h("div.task-bar"), h("nav.tabs", { "aria-label": "Parts of the task" }), h("div")];
+  const title = h("span");
+  const bar = h("div.task-bar");
+  const strip = h("nav.tabs", { "aria-label": "Parts of the task" });
+  const body = h("div");
   const content = h("div.content.stack", { tabindex: -1, autofocus: true }, decisions(id, signal), body);
-  const dialog = openDialog("sheet", title, bar, strip, content);
+  // Requests stay in view however far the output has scrolled.
+  const requests = h("footer");
+  const dialog = openDialog("sheet", title, bar, strip, content, requests);
   const first = board.tasks.has(id) && firstTab(board.tasks.get(id));
 
   const showBar = region(bar, taskBar);
+  const showRequests = region(requests, (open = []) =>
+    open.map((request) => permissionCallout(request.id, request.text, (allow) => permit({ id }, request, allow))));
   const showStrip = region(strip, (names, current) => tabs.filter(({ name }) => names.includes(name)).map(({ name, title }) =>
     h("a", { href: taskLink(id, name), "aria-current": name === current && "page", "data-key": `tab-${name}` }, title)));
   // A tab is built again for a new attempt, which has a new run.
@@ -56,6 +64,7 @@ export function openTask(id, signal) {
     const current = [route().tab, first, "overview"].find((name) => names.includes(name));
     title.textContent = task.name;
     showBar(task);
+    showRequests(task.permissions);
     showStrip(names, current);
     showTab(current, task.graphRunId);
   }
@@ -64,7 +73,13 @@ export function openTask(id, signal) {
     fill(body, blank("search", "There is no such task", h("p", "It was deleted, or belongs to another project's board.")));
   }
 
-  dialog.addEventListener("close", () => go(`#/${route().view}`), { signal });
+  function leave() {
+    go(`#/${route().view}`);
+    // The card that had the focus may have been drawn anew since.
+    document.querySelector(`[data-key="card-${id}"]`)?.focus();
+  }
+
+  dialog.addEventListener("close", leave, { signal });
   dialog.addEventListener("mousedown", (event) => event.target === dialog && dialog.close());
   signal.addEventListener("abort", () => dialog.close());
   addEventListener("hashchange", render, { signal });

@@ -16,7 +16,7 @@ export const reviewsTab = ({ id }, signal) => liveTask(id, () => api.get(`/tasks
 function reviews({ history, reviewCount, effectiveLimit }) {
   if (!history.length) return blank("eye", "No review yet", h("p", "When the work is done, a fresh agent compares it with the prompt."));
   return [
-    h("p.muted", `Gaps were found ${count(reviewCount, "time")}. At ${effectiveLimit}, the task is stuck.`),
+    h("p.muted", `${count(reviewCount, "review")} found gaps. The limit is ${effectiveLimit}.`),
     history.map((review, i) => verdictView(`Review ${i + 1}`, review)).reverse(),
   ];
 }
