@@ -2,7 +2,8 @@
 
 import { api } from "./api.js";
 import { confirm, openDialog } from "./lib/dialog.js";
-import { h, region } from "./lib/dom.js";
+import { h } from "./lib/dom.js";
+import { region } from "./lib/redraw.js";
 import { actions, button } from "./lib/widgets.js";
 import { rounds, summary } from "./order.js";
 import { allTasks, board, watch } from "./state.js";

@@ -2,7 +2,8 @@
 // on which everything is read again: that is how the page catches up.
 
 import { token } from "./api.js";
-import { h, region } from "./lib/dom.js";
+import { h } from "./lib/dom.js";
+import { region } from "./lib/redraw.js";
 import { failure } from "./lib/widgets.js";
 
 const retry = { first: 250, longest: 5000 };

@@ -2,8 +2,9 @@ import { api } from "../api.js";
 import { listen } from "../events.js";
 import { openTaskForm } from "../forms/task.js";
 import { confirm } from "../lib/dialog.js";
-import { arrange, fill, h, keepingFocus } from "../lib/dom.js";
+import { arrange, fill, h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
+import { redraw } from "../lib/redraw.js";
 import { button, iconButton } from "../lib/widgets.js";
 import { requirementsOf } from "../state.js";
 import { needsPerson } from "../task/situation.js";
@@ -43,7 +44,7 @@ export class Columns {
 
   /** Shows those of the tasks that match. Only cards that have changed are built again. */
   show(tasks, matches) {
-    keepingFocus(this.element, () => {
+    redraw(this.element, () => {
       this.#items = new Map(tasks.map((task) => [task.id, this.#itemOf(task)]));
       const groups = Map.groupBy(tasks.filter(matches), columnOf);
       groups.get("done")?.sort((a, b) => b.completedAt - a.completedAt);

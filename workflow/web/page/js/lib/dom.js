@@ -34,29 +34,6 @@ export function fill(element, ...children) {
   return element;
 }
 
-/**
- * Returns a function that fills element with render(...values), unless the values equal the last
- * ones. So events that change nothing here leave typed text, selections and the focus alone.
- */
-export function region(element, render) {
-  let shown;
-  return (...values) => {
-    const wanted = JSON.stringify(values);
-    if (wanted === shown) return;
-    shown = wanted;
-    keepingFocus(element, () => fill(element, render(...values)));
-  };
-}
-
-/** Runs change, and gives the focus back to the element that has the focused one's data-key. */
-export function keepingFocus(container, change) {
-  const key = container.contains(document.activeElement) && document.activeElement.dataset.key;
-  change();
-  if (key && !container.contains(document.activeElement)) {
-    container.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus();
-  }
-}
-
 /** Makes children the content of parent, moving as few of them as it takes. */
 export function arrange(parent, children) {
   const wanted = new Set(children);

@@ -1,8 +1,9 @@
 import { api } from "../api.js";
 import { keepUp } from "../events.js";
-import { arrange, h, region } from "../lib/dom.js";
+import { arrange, h } from "../lib/dom.js";
 import { duration, value } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
+import { region } from "../lib/redraw.js";
 import { code, section } from "../lib/widgets.js";
 import { lookOf } from "./status.js";
 

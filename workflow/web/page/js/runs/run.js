@@ -1,8 +1,9 @@
 import { api } from "../api.js";
 import { keepUp } from "../events.js";
 import { confirm } from "../lib/dialog.js";
-import { h, region } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
 import { clock, value, words } from "../lib/format.js";
+import { region } from "../lib/redraw.js";
 import { actions, button, callout, chip, code, failure, iconButton, prose, section } from "../lib/widgets.js";
 import { go } from "../router.js";
 import { permissionCallout } from "../task/permission.js";

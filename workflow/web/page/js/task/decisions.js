@@ -1,8 +1,9 @@
 // What a task needs from a person, at the top of its panel.
 
 import { api } from "../api.js";
-import { h, region } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
 import { openMenu } from "../lib/menu.js";
+import { region } from "../lib/redraw.js";
 import { actions, button, callout, prose } from "../lib/widgets.js";
 import { board, watch } from "../state.js";
 import { repair, repairs } from "./commands.js";

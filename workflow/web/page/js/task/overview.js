@@ -1,6 +1,7 @@
 import { selectionModes, workerCount } from "../forms/bestofn.js";
-import { h, region } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
 import { clock, count } from "../lib/format.js";
+import { region } from "../lib/redraw.js";
 import { facts, prose, section } from "../lib/widgets.js";
 import { board, dependentsOf, requirementsOf, watch } from "../state.js";
 import { taskList } from "./list.js";

@@ -1,6 +1,7 @@
 import { openDialog } from "../lib/dialog.js";
-import { fill, h, region } from "../lib/dom.js";
+import { fill, h } from "../lib/dom.js";
 import { openMenu } from "../lib/menu.js";
+import { region } from "../lib/redraw.js";
 import { scope } from "../lib/scope.js";
 import { actions, blank, button, chip, iconButton } from "../lib/widgets.js";
 import { go, route, taskLink } from "../router.js";

@@ -2,7 +2,8 @@
 
 import { api } from "../api.js";
 import { keepUp, live } from "../events.js";
-import { h, region } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
+import { region } from "../lib/redraw.js";
 import { failure } from "../lib/widgets.js";
 import { go, taskLink } from "../router.js";
 import { runGraphs } from "../runs/graph.js";
