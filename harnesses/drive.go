@@ -22,6 +22,8 @@ type Drive struct {
 	SharesDaemon bool
 	// Server is the HTTP server that it runs beside the protocol, if osf needs it.
 	Server *SideServer
+	// Starting is a part of the error with which it refuses a session while its service is slow to start.
+	Starting string
 	// Failed marks the session update by which a failed turn is told from a good one, if any.
 	Failed Marker
 	// Mode replaces the mode that a session opens in with the one that the user's settings mean.

@@ -25,7 +25,7 @@ var opencodeDrive = Drive{
 	ForVersion: func(d Drive, version string) Drive {
 		// Version 1 prints a bare number, and version 2 starts with its name.
 		if strings.HasPrefix(version, "opencode") {
-			d.Server, d.DropsUnknownCommands = nil, false
+			d.Server, d.DropsUnknownCommands, d.Starting = nil, false, "Internal service failure"
 			d.Command, d.Detaches = opencodeCommand, func(string) bool { return true }
 		}
 		return d

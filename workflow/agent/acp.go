@@ -19,6 +19,9 @@ import (
 	"osf/harnesses"
 )
 
+// openTries is how often a harness that is still starting is asked for a session. It waits before it refuses.
+const openTries = 3
+
 // An acpClient speaks the Agent Client Protocol.
 type acpClient struct {
 	*link
@@ -149,6 +152,9 @@ func (c *acpClient) switchSession(x *exchange) error {
 		params.Meta = json.RawMessage(c.drive.ReadOnly.SessionMeta)
 	}
 	opened, err := c.call(method, params)
+	for try := 1; try < openTries && err != nil && c.drive.Starting != "" && strings.Contains(err.Error(), c.drive.Starting); try++ {
+		opened, err = c.call(method, params)
+	}
 	if err != nil {
 		return err
 	}

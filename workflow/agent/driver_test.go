@@ -59,10 +59,8 @@ func newRig(t testing.TB, rpc bool, adjust ...func(*agent.Config)) rig {
 	return rig{t, driver, home}
 }
 
-func eachProtocol(t *testing.T, test func(t *testing.T, rpc bool)) {
-	t.Run("acp", func(t *testing.T) { test(t, false) })
-	t.Run("rpc", func(t *testing.T) { test(t, true) })
-}
+// protocols says of each whether it is RPC.
+var protocols = map[string]bool{"acp": false, "rpc": true}
 
 func (r rig) must(turn agent.Turn) (reply string, session agent.Session) {
 	r.Helper()
@@ -74,14 +72,13 @@ func (r rig) must(turn agent.Turn) (reply string, session agent.Session) {
 	return reply, session
 }
 
-func (r rig) fails(turn agent.Turn, want ...string) error {
+func (r rig) fails(turn agent.Turn, want ...string) {
 	r.Helper()
 	_, err := r.Prompt(r.Context(), turn)
 	if err == nil {
 		r.Fatalf("%q succeeded", turn.Text)
 	}
 	wantAll(r, err.Error(), want...)
-	return err
 }
 
 func (r rig) log() string {
@@ -99,71 +96,79 @@ func wantAll(t testing.TB, text string, parts ...string) {
 }
 
 func TestSessionsShareAProcessAndOutliveIt(t *testing.T) {
-	eachProtocol(t, func(t *testing.T, rpc bool) {
-		r := newRig(t, rpc)
-		_, first := r.must(agent.Turn{Text: "apple"})
-		if reply, second := r.must(agent.Turn{Text: "what?"}); second == first || strings.Contains(reply, "apple") {
-			t.Errorf("a new session %v replied %q", second, reply)
-		}
-		reply, _ := r.must(agent.Turn{Text: "what?", Session: first})
-		wantAll(t, reply, "apple")
-		if starts := strings.Count(r.log(), "start "); starts != 1 {
-			t.Errorf("started %d processes", starts)
-		}
+	for name, rpc := range protocols {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, rpc)
+			_, first := r.must(agent.Turn{Text: "apple"})
+			if reply, second := r.must(agent.Turn{Text: "what?"}); second == first || strings.Contains(reply, "apple") {
+				t.Errorf("a new session %v replied %q", second, reply)
+			}
+			reply, _ := r.must(agent.Turn{Text: "what?", Session: first})
+			wantAll(t, reply, "apple")
+			if starts := strings.Count(r.log(), "start "); starts != 1 {
+				t.Errorf("started %d processes", starts)
+			}
 
-		r.Close()
-		if reply, same := r.must(agent.Turn{Text: "what?", Session: first}); same != first || reply != "I recall: apple\nwhat?\n" {
-			t.Errorf("the loaded session %v replied %q", same, reply)
-		}
-		gone := agent.Session{ID: "gone", File: filepath.Join(r.home, "gone.session")}
-		if err := r.fails(agent.Turn{Text: "hi", Session: gone}); !errors.Is(err, agent.ErrSessionLost) {
-			t.Errorf("a missing session gave %v", err)
-		}
-	})
+			r.Close()
+			if reply, same := r.must(agent.Turn{Text: "what?", Session: first}); same != first || reply != "I recall: apple\nwhat?\n" {
+				t.Errorf("the loaded session %v replied %q", same, reply)
+			}
+			gone := agent.Session{ID: "gone", File: filepath.Join(r.home, "gone.session")}
+			if _, err := r.Prompt(t.Context(), agent.Turn{Text: "hi", Session: gone}); !errors.Is(err, agent.ErrSessionLost) {
+				t.Errorf("a missing session gave %v", err)
+			}
+		})
+	}
 }
 
 func TestReplyIsTheLastMessage(t *testing.T) {
-	eachProtocol(t, func(t *testing.T, rpc bool) {
-		var events []agent.Event
-		reply, _ := newRig(t, rpc).must(agent.Turn{
-			Text: "!say looking\n!sh echo $ITEM", Env: []string{"ITEM=7"},
-			Observe: func(e agent.Event) { events = append(events, e) },
+	for name, rpc := range protocols {
+		t.Run(name, func(t *testing.T) {
+			var events []agent.Event
+			reply, _ := newRig(t, rpc).must(agent.Turn{
+				Text: "!say looking\n!sh echo $ITEM", Env: []string{"ITEM=7"},
+				Observe: func(e agent.Event) { events = append(events, e) },
+			})
+			want := []agent.Event{{Kind: agent.Message, Text: "looking"}, {Kind: agent.Tool, Text: "bash: echo $ITEM"}, {Kind: agent.Message, Text: "ran: 7"}}
+			if reply != "ran: 7" || !slices.Equal(events, want) {
+				t.Errorf("reply %q, events %v", reply, events)
+			}
 		})
-		want := []agent.Event{{Kind: agent.Message, Text: "looking"}, {Kind: agent.Tool, Text: "bash: echo $ITEM"}, {Kind: agent.Message, Text: "ran: 7"}}
-		if reply != "ran: 7" || !slices.Equal(events, want) {
-			t.Errorf("reply %q, events %v", reply, events)
-		}
-	})
+	}
 }
 
 func TestFailuresAreErrorsAndTheDriverRecovers(t *testing.T) {
-	eachProtocol(t, func(t *testing.T, rpc bool) {
-		r := newRig(t, rpc)
-		r.fails(agent.Turn{Text: "!fail no credit"}, "OpenCode failed: no credit")
-		r.fails(agent.Turn{Text: "!crash out of memory"}, "exit status 3", "out of memory")
-		r.fails(agent.Turn{Text: "!silent"}, "without a reply")
-		r.fails(agent.Turn{Text: "hi", Role: "codr"}, `did you mean "coder"?`)
-		r.must(agent.Turn{Text: "hi"})
-	})
+	for name, rpc := range protocols {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, rpc)
+			r.fails(agent.Turn{Text: "!fail no credit"}, "OpenCode failed: no credit")
+			r.fails(agent.Turn{Text: "!crash out of memory"}, "exit status 3", "out of memory")
+			r.fails(agent.Turn{Text: "!silent"}, "without a reply")
+			r.fails(agent.Turn{Text: "hi", Role: "codr"}, `did you mean "coder"?`)
+			r.must(agent.Turn{Text: "hi"})
+		})
+	}
 }
 
 func TestPermissions(t *testing.T) {
-	eachProtocol(t, func(t *testing.T, rpc bool) {
-		r := newRig(t, rpc)
-		answer := func(allow bool, err error) func(context.Context, agent.Permission) (bool, error) {
-			return func(_ context.Context, p agent.Permission) (bool, error) {
-				wantAll(t, p.Title, "deploy")
-				return allow, err
+	for name, rpc := range protocols {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, rpc)
+			answer := func(allow bool, err error) func(context.Context, agent.Permission) (bool, error) {
+				return func(_ context.Context, p agent.Permission) (bool, error) {
+					wantAll(t, p.Title, "deploy")
+					return allow, err
+				}
 			}
-		}
-		if reply, _ := r.must(agent.Turn{Text: "!ask deploy", Permit: answer(true, nil)}); reply != "allowed" {
-			t.Errorf("reply %q", reply)
-		}
-		r.fails(agent.Turn{Text: "!ask deploy", Permit: answer(false, nil)}, "refused permission for: deploy")
-		r.fails(agent.Turn{Text: "!ask deploy"}, "refused permission")
-		r.fails(agent.Turn{Text: "!ask deploy", Permit: answer(true, nil), Role: "reviewer"}, "refused permission")
-		r.fails(agent.Turn{Text: "!ask deploy", Permit: answer(true, errors.New("nobody there"))}, "nobody there")
-	})
+			if reply, _ := r.must(agent.Turn{Text: "!ask deploy", Permit: answer(true, nil)}); reply != "allowed" {
+				t.Errorf("reply %q", reply)
+			}
+			r.fails(agent.Turn{Text: "!ask deploy", Permit: answer(false, nil)}, "refused permission for: deploy")
+			r.fails(agent.Turn{Text: "!ask deploy"}, "refused permission")
+			r.fails(agent.Turn{Text: "!ask deploy", Permit: answer(true, nil), Role: "reviewer"}, "refused permission")
+			r.fails(agent.Turn{Text: "!ask deploy", Permit: answer(true, errors.New("nobody there"))}, "nobody there")
+		})
+	}
 }
 
 func TestIdleLimitCountsOnlyTheAgentsSilence(t *testing.T) {
@@ -184,6 +189,13 @@ func TestIdleLimitCountsOnlyTheAgentsSilence(t *testing.T) {
 	}
 }
 
+func TestSessionIsAskedForAgainWhileTheHarnessIsStarting(t *testing.T) {
+	t.Setenv("AGENT_STARTING", "Internal service failure")
+	newRig(t, false).must(agent.Turn{Text: "hi"})
+	t.Setenv("AGENT_STARTING", "Not logged in")
+	newRig(t, false).fails(agent.Turn{Text: "hi"}, "Not logged in")
+}
+
 func TestReadyLimit(t *testing.T) {
 	t.Setenv("OSF_AGENT_READY_TIMEOUT_SECONDS", "1")
 	r := newRig(t, false, func(c *agent.Config) {
@@ -193,15 +205,17 @@ func TestReadyLimit(t *testing.T) {
 }
 
 func TestCancelInterruptsTheTurn(t *testing.T) {
-	eachProtocol(t, func(t *testing.T, rpc bool) {
-		r := newRig(t, rpc)
-		ctx, cancel := context.WithCancel(t.Context())
-		_, err := r.Prompt(ctx, agent.Turn{Text: "!say working\n!hang", Observe: func(agent.Event) { cancel() }})
-		if !errors.Is(err, context.Canceled) {
-			t.Errorf("got %v", err)
-		}
-		wantAll(t, r.log(), map[bool]string{false: "got session/cancel", true: "got abort"}[rpc])
-	})
+	for name, rpc := range protocols {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, rpc)
+			ctx, cancel := context.WithCancel(t.Context())
+			_, err := r.Prompt(ctx, agent.Turn{Text: "!say working\n!hang", Observe: func(agent.Event) { cancel() }})
+			if !errors.Is(err, context.Canceled) {
+				t.Errorf("got %v", err)
+			}
+			wantAll(t, r.log(), map[bool]string{false: "got session/cancel", true: "got abort"}[rpc])
+		})
+	}
 }
 
 func TestTurnsRunSideBySide(t *testing.T) {
@@ -268,9 +282,11 @@ func (r rig) stream(chunks int, each func()) {
 }
 
 func TestSlowObserverLosesNothing(t *testing.T) {
-	eachProtocol(t, func(t *testing.T, rpc bool) {
-		newRig(t, rpc).stream(20_000, sync.OnceFunc(func() { time.Sleep(300 * time.Millisecond) }))
-	})
+	for name, rpc := range protocols {
+		t.Run(name, func(t *testing.T) {
+			newRig(t, rpc).stream(20_000, sync.OnceFunc(func() { time.Sleep(300 * time.Millisecond) }))
+		})
+	}
 }
 
 func BenchmarkStream100000Chunks(b *testing.B) {

@@ -37,6 +37,7 @@ type object = map[string]any
 //	!raw LINE     print LINE in place of a protocol message
 //	!busy         in RPC mode, refuse the prompt the first time
 //
+// Over ACP, it refuses its first session with the text of $AGENT_STARTING, if that is set.
 // It adds a line to $HOME/agent.log for each start, session, setting and prompt.
 func Main() {
 	if slices.Contains(os.Args, "--version") {
@@ -104,6 +105,10 @@ func (a *agent) serveACP(request gjson.Result) {
 	var err error
 	switch request.Get("method").Str {
 	case "session/new":
+		if refusal := os.Getenv("AGENT_STARTING"); refusal != "" && !a.refused {
+			a.refused, err = true, errors.New(refusal)
+			break
+		}
 		a.log("new")
 		a.newSession()
 		result["sessionId"] = a.session
