@@ -120,7 +120,7 @@ func needsHarness(g *engine.Graph, chat bool) bool {
 	for _, node := range g.Nodes {
 		turn, isAgent := node.(engine.Agent)
 		child := engine.Child(node)
-		if isAgent && !(chat && turn.Origin) || node.Kind() == engine.KindDecision || child != nil && needsHarness(child, chat) {
+		if isAgent && (!chat || !turn.Origin) || node.Kind() == engine.KindDecision || child != nil && needsHarness(child, chat) {
 			return true
 		}
 	}

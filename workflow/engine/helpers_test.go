@@ -21,6 +21,7 @@ func must[T any](value T, err error) T {
 }
 
 func engineAt(t testing.TB, dir string) Engine {
+	t.Helper()
 	e := Engine{must(store.New(dir))}
 	t.Cleanup(func() { _ = e.Store.Close() })
 	return e
@@ -35,6 +36,7 @@ type trial struct {
 }
 
 func newTrial(t testing.TB, g *Graph) trial {
+	t.Helper()
 	e := engineAt(t, t.TempDir())
 	return trial{e, t, must(e.Create(Request{Kind: "test", Graph: g, Input: json.RawMessage(`{"task":"t"}`)})), g}
 }

@@ -118,6 +118,7 @@ func (m *machine) finish(id string, final bool) {
 }
 
 func approved(t *testing.T, plan *Plan) *machine {
+	t.Helper()
 	m := &machine{t: t, tree: "tree"}
 	m.accept(SavePlan{"Goal", plan}, Approve{plan.Commands()})
 	return m

@@ -18,6 +18,7 @@ type witness struct {
 }
 
 func (w *witness) saw(t *testing.T, call Call, tree string) {
+	t.Helper()
 	sound := func(r *Review) bool { return r != nil && r.Status == Passed && len(r.BlockingFindings) == 0 }
 	switch call := call.(type) {
 	case SavePlan:

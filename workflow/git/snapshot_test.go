@@ -115,6 +115,7 @@ var inRepository = map[string]change{
 }
 
 func runChanges(t *testing.T, start string, changes map[string]change) {
+	t.Helper()
 	for name, c := range changes {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()

@@ -28,6 +28,7 @@ prompts:
 `
 
 func parse(t testing.TB, text string) (*file, error) {
+	t.Helper()
 	path := filepath.Join(t.TempDir(), DefaultFile)
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)

@@ -118,7 +118,7 @@ func TestRealSessionFromGoalToArchive(t *testing.T) {
 			if history := box.Run("osf", "flow", "history").OK().Stdout; !strings.Contains(history, "completed  2/2") {
 				t.Errorf("history: %s", history)
 			}
-			questions := append(rejections, user.questions()...)
+			questions := slices.Concat(rejections, user.questions())
 			if len(questions) != 2 || slices.ContainsFunc(questions, func(q string) bool { return !strings.Contains(q, "flow_plan_approve") }) {
 				t.Errorf("want one question for each attempt at approval, got %q", questions)
 			}
@@ -193,6 +193,7 @@ type chat struct {
 }
 
 func startChat(t *testing.T, box *ht.Sandbox, command []string) *chat {
+	t.Helper()
 	c := &chat{t: t, box: box}
 	cmd := box.Cmd(command[0], command[1:]...)
 	input, inputErr := cmd.StdinPipe()

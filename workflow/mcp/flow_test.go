@@ -22,7 +22,10 @@ type client struct {
 	*sdk.ClientSession
 }
 
-func connect(t testing.TB, server *Server) client { return connectWith(t, server, nil) }
+func connect(t testing.TB, server *Server) client {
+	t.Helper()
+	return connectWith(t, server, nil)
+}
 
 func connectWith(t testing.TB, server *Server, options *sdk.ClientOptions) client {
 	t.Helper()

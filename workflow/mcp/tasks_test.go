@@ -12,6 +12,7 @@ import (
 )
 
 func openBoard(t *testing.T) (*board.Board, client) {
+	t.Helper()
 	dir := t.TempDir()
 	st, err := store.New(dir)
 	if err != nil {

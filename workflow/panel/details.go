@@ -67,17 +67,17 @@ func decision(step store.Step) string {
 	if source == engine.SourceModel {
 		source = "the harness's model, with no measured confidence"
 	}
-	text := verdict.Choice + ", by " + source
+	lines := []string{verdict.Choice + ", by " + source}
 	if verdict.Confidence != nil {
-		text += fmt.Sprintf(", with confidence %.2f", *verdict.Confidence)
+		lines[0] += fmt.Sprintf(", with confidence %.2f", *verdict.Confidence)
 	}
 	likeliest := func(a, b string) int {
 		return cmp.Or(cmp.Compare(verdict.Probabilities[b], verdict.Probabilities[a]), cmp.Compare(a, b))
 	}
 	for _, choice := range slices.SortedFunc(maps.Keys(verdict.Probabilities), likeliest) {
-		text += fmt.Sprintf("\n%.2f %s", verdict.Probabilities[choice], choice)
+		lines = append(lines, fmt.Sprintf("%.2f %s", verdict.Probabilities[choice], choice))
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 func conversation(events []store.Event) string {

@@ -178,7 +178,7 @@ func (m *model) keys() string {
 	offer("r resume", m.run.Status == store.Failed)
 	offer("↑↓ step", m.mode == browsing)
 	offer("↑↓ scroll", m.mode == drawing)
-	offer("enter session", m.mode == browsing && step.Session != "" && !(m.run.Active && step.Finished.IsZero()))
+	offer("enter session", m.mode == browsing && step.Session != "" && (!m.run.Active || !step.Finished.IsZero()))
 	offer("f graph", m.mode == browsing)
 	offer("f steps", m.mode == drawing)
 	offer("x stop", m.run.UnderWay())

@@ -112,6 +112,7 @@ func walks() []walk {
 
 // take runs a walk, and returns its steps.
 func (w walk) take(t *testing.T, g *engine.Graph) (path []string) {
+	t.Helper()
 	e, id := startRun(t, g, cmp.Or(w.input, `{"task":"Start faster"}`))
 	driver := &replies{answers: w.replies}
 	opts := engine.Options{Driver: driver}

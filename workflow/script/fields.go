@@ -26,18 +26,18 @@ type fields struct {
 	near []string
 }
 
-// open returns the fields of value, which inherit the site of outer if they have none.
-func (outer fields) open(value goja.Value, what string, near ...string) (fields, bool) {
-	f := fields{builder: outer.builder, what: what, site: outer.site, near: near}
+// open returns the fields of value, which inherit the site of f if they have none.
+func (f fields) open(value goja.Value, what string, near ...string) (fields, bool) {
+	inner := fields{builder: f.builder, what: what, site: f.site, near: near}
 	object, ok := value.(*goja.Object)
 	if !ok || object.ClassName() != "Object" {
-		f.report("", "%s must be an object, not %s", what, describe(value))
-		return f, false
+		inner.report("", "%s must be an object, not %s", what, describe(value))
+		return inner, false
 	}
-	if f.object = object; f.get(siteKey) != nil {
-		f.site, f.near = f.get(siteKey), nil
+	if inner.object = object; inner.get(siteKey) != nil {
+		inner.site, inner.near = inner.get(siteKey), nil
 	}
-	return f, true
+	return inner, true
 }
 
 // report notes a problem at the line of key, or with "" at that of the object.

@@ -55,6 +55,7 @@ func check[T any](value T, err error) T {
 }
 
 func startRun(t testing.TB, g *engine.Graph, input string) (engine.Engine, string) {
+	t.Helper()
 	e := engine.Engine{Store: check(store.New(t.TempDir()))}
 	t.Cleanup(func() { _ = e.Store.Close() })
 	return e, check(e.Create(engine.Request{Graph: g, Input: json.RawMessage(input)}))
@@ -62,6 +63,7 @@ func startRun(t testing.TB, g *engine.Graph, input string) (engine.Engine, strin
 
 // outcomeOf loads and runs a file, and returns its output, or else its error.
 func outcomeOf(t testing.TB, text string, answers ...string) string {
+	t.Helper()
 	g, err := sourceOf(text).Graph(t.Context())
 	if err != nil {
 		return "load: " + err.Error()
@@ -121,7 +123,7 @@ export default defineWorkflow({
     ready: { from: "b" },
   },
 })`
-	edited := func(old, new string) string { return strings.Replace(edges, old, new, 1) }
+	edited := func(from, to string) string { return strings.Replace(edges, from, to, 1) }
 	for _, c := range []struct{ text, want string }{
 		{"\n\nlet x = = 1", `load: flows/w.workflow.ts:3: Unexpected "="`},
 		{"export const x = 1", "load: flows/w.workflow.ts: it has no default export"},
