@@ -29,7 +29,7 @@ var claude = Harness{
 	Render:         renderClaude,
 	Rules:          claudeRules,
 	Drive:          claudeDrive,
-	Hooks:          Hooks{Prompt: "UserPromptSubmit", Idle: "Stop", TimeUnit: time.Second, Status: true},
+	Hooks:          Hooks{Prompt: "UserPromptSubmit", Idle: "Stop", TimeUnit: time.Second, Status: true, Notices: "<task-notification>"},
 }
 
 // claudeLayout lists the settings file first, then the file that holds MCP servers.

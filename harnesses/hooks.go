@@ -14,6 +14,8 @@ type Hooks struct {
 	Prompt, Idle string
 	// Attachments is the line with which it adds the files that a prompt names to that prompt, if it does.
 	Attachments string
+	// Notices is how the messages begin that it sends as prompts on its own account, if it does.
+	Notices string
 	// TimeUnit is that of an entry's timeout.
 	TimeUnit time.Duration
 	// Status is whether an entry can say what the user is waiting for.

@@ -140,20 +140,19 @@ func TestRealChatReview(t *testing.T) {
 			}
 			wantText(t, box.Model.Request("STEP-DELEGATED", 0).Text(), "STEP-DELEGATED #workflow")
 			requests := box.Model.Requests()
-			isReply := func(m harnesstest.Message) bool { return m.Role == harnesstest.Assistant }
-			opened := func(text string) (count int) { // sessions, with this text
+			sent := func(text string) (count int) {
 				for _, r := range requests {
-					if strings.Contains(r.Input(), text) && !slices.ContainsFunc(r.Messages, isReply) {
+					if strings.Contains(r.Messages[len(r.Messages)-1].Text, text) {
 						count++
 					}
 				}
 				return count
 			}
-			if opened(goals) != 1 || opened(verdict) != 1 || strings.Count(chat.text(), "GAP-NO-FAREWELL") != 1 {
+			if sent(goals) != 1 || sent(verdict) != 1 || strings.Count(chat.text(), "GAP-NO-FAREWELL") != 1 {
 				t.Error("the work was not reviewed exactly once")
 			}
 			hasPlugin := !slices.Contains([]*harnesstest.Harness{harnesstest.Claude, harnesstest.Codex, harnesstest.Gemini}, h)
-			if removed := opened("STEP-WORK #workflow") == 0; removed != hasPlugin {
+			if removed := sent("STEP-WORK #workflow") == 0; removed != hasPlugin {
 				t.Errorf("whether the tag was removed: %t", removed)
 			}
 			report := gjson.Parse(box.Run("osf", "review", "--json").OK().Stdout)

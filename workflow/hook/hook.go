@@ -5,6 +5,7 @@ package hook
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"osf/harnesses"
@@ -22,6 +23,18 @@ type Event struct {
 	Editable bool `json:"editable"`
 	// CutShort says that the user or a failure ended the turn. Only plugins hear of such turns.
 	CutShort bool `json:"cut_short"`
+	// Background is what goes on after the turn.
+	Background []Task `json:"background_tasks"`
+}
+
+// A Task is work that a chat runs in the background.
+type Task struct {
+	Type string `json:"type"`
+}
+
+// finished reports whether an idle chat has done its work. It does not wait for shells, which may be servers.
+func (e Event) finished() bool {
+	return !e.CutShort && !slices.Contains(e.Background, Task{"subagent"})
 }
 
 // A Reply is what the harness should do about an event. None makes the agent go on.
@@ -54,12 +67,17 @@ func (h Handler) Handle(ctx context.Context, e Event) Reply {
 		return Reply{}
 	}
 	switch {
-	case e.Name == h.Harness.Hooks.Prompt:
+	case e.Name == h.Harness.Hooks.Prompt && h.fromUser(e.Prompt):
 		return h.prompt(ctx, e)
-	case e.Name == h.Harness.Hooks.Idle && !e.CutShort:
+	case e.Name == h.Harness.Hooks.Idle && e.finished():
 		return Reply{Message: h.idle(ctx, chatOf(h.Env, e.Session))}
 	}
 	return Reply{}
+}
+
+func (h Handler) fromUser(prompt string) bool {
+	notices := h.Harness.Hooks.Notices
+	return prompt != "" && (notices == "" || !strings.HasPrefix(prompt, notices))
 }
 
 func (h Handler) prompt(ctx context.Context, e Event) (reply Reply) {
