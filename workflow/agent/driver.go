@@ -15,6 +15,15 @@ import (
 // ErrSessionLost reports that the harness could not continue a session.
 var ErrSessionLost = errors.New("cannot load the session")
 
+// mostStarts allows for instances that start together. When OpenCode's database is new or must be
+// migrated, all but one of them crash.
+const mostStarts = 3
+
+// A startFailure is the error of a process that never answered, and so was given nothing to do.
+type startFailure struct{ error }
+
+func (f startFailure) Unwrap() error { return f.error }
+
 // New returns a driver. It starts nothing yet.
 func New(config Config) (Driver, error) {
 	limits, err := readLimits(config.Site.Getenv, cmp.Or(config.LimitPrefix, LimitPrefix))
@@ -58,6 +67,16 @@ func (d *driver) Prompt(ctx context.Context, turn Turn) (string, error) {
 		return "", err
 	}
 	defer x.finish()
+	for starts := 1; ; starts++ {
+		reply, err := d.attempt(x)
+		if _, early := errors.AsType[startFailure](err); !early || starts == mostStarts {
+			return reply, err
+		}
+		x.emit(Notice, d.Harness.Title+" failed as it started, so it is started again")
+	}
+}
+
+func (d *driver) attempt(x *exchange) (string, error) {
 	x.allow(d.limits.ready)
 	w, fresh, err := d.acquire(x)
 	if err != nil {
@@ -83,7 +102,7 @@ func (d *driver) Close() { d.retire(func(*worker, bool) bool { return true }) }
 func (w *worker) run(x *exchange, fresh bool) (err error) {
 	if fresh {
 		if err := w.greet(); err != nil {
-			return err
+			return startFailure{err}
 		}
 	}
 	x.allow(x.limits.command)
