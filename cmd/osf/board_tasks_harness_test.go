@@ -20,6 +20,7 @@ type realBoard struct {
 }
 
 func newRealBoard(t *testing.T, h *ht.Harness) realBoard {
+	t.Helper()
 	t.Parallel()
 	b := realBoard{ht.New(t, h), t, h}
 	b.Run("osf", "--project", "--yes", "--harness", h.Name).OK()

@@ -25,6 +25,7 @@ func init() {
 type taskProject struct{ workflowProject }
 
 func newTaskProject(t *testing.T) taskProject {
+	t.Helper()
 	p := taskProject{newWorkflowProject(t, "")}
 	p.sh("git init -q -b main; git config user.name Test; git config user.email test@example.com; echo one >notes; git add notes; git commit -qm first")
 	return p

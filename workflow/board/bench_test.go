@@ -12,6 +12,7 @@ import (
 )
 
 func reportPercentile(b *testing.B, times []time.Duration, unit string) {
+	b.Helper()
 	slices.Sort(times)
 	b.ReportMetric(float64(times[len(times)*95/100].Microseconds())/1000, unit)
 }

@@ -9,6 +9,7 @@ import (
 
 // contest adds a best-of-3 whose workers write their model's name. Each reviewer's model is its reply.
 func contest(t *testing.T, members string, votes ...string) (*project, string) {
+	t.Helper()
 	p := newProject(t)
 	reviewers := []Slot{}
 	for i := range votes {

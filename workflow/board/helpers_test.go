@@ -77,6 +77,7 @@ func sh(dir, script string) (string, error) {
 }
 
 func newProject(t testing.TB) *project {
+	t.Helper()
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)

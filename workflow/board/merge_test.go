@@ -97,6 +97,7 @@ func TestTargetThatIsBeingRebasedIsNotMoved(t *testing.T) {
 
 // conflicted runs a task while the user commits a change to the same file.
 func conflicted(t *testing.T, usersChange string, resolve func(turn) (string, error)) (*project, string) {
+	t.Helper()
 	p := newProject(t)
 	id := p.add("Task", "echo task >notes; echo new >new")
 	p.act(func(t turn) (string, error) {
@@ -276,4 +277,30 @@ func TestStartNeedsACommitAndATaskItsBranch(t *testing.T) {
 	p.sh("git checkout -q main")
 	p.repair(id, Retry)
 	p.prints("git show release:new; git ls-files", "new\nnotes")
+}
+
+func TestWorkInASubmoduleKeepsItsWorktree(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	const git = "git -c protocol.file.allow=always "
+	p.sh(git + "submodule -q add " + newProject(t).dir + " lib; git commit -qm submodule")
+	p.configure(`"command":"` + git + `submodule -q update --init"`)
+	outside, inside := p.add("Outside", "cp lib/notes copy"), p.add("Inside", "echo work >lib/new; echo >other")
+	p.run()
+	if task := p.is(outside, Done); task.WorktreeDir != "" {
+		t.Errorf("a clean submodule kept its worktree: %s", task.Notice)
+	}
+	p.prints("cat copy "+p.is(inside, Done, "a submodule holds work").WorktreeDir+"/lib/new", "one\nwork")
+}
+
+func TestOddFilesAreMergedAsTheyAre(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	id := p.add("# --amend $(false)", `rm notes; mkdir notes; echo a >notes/-rf; echo b >'*é :x'; ln -s notes link; printf '\0\1' >bin; chmod +x bin`)
+	p.run()
+	p.is(id, Done)
+	p.prints("test -x bin; test -L link; cat link/-rf '*é :x'; git log -1 --format=%s; git status --porcelain", "a\nb\n# --amend $(false)")
+	if files := must(p.Diff(t.Context(), id)).Files; len(files) != 5 || files[0].Path != "*é :x" {
+		t.Errorf("%+v", files)
+	}
 }

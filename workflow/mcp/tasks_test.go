@@ -13,6 +13,7 @@ import (
 
 func openBoard(t *testing.T) (*board.Board, client) {
 	t.Helper()
+	t.Helper()
 	dir := t.TempDir()
 	st, err := store.New(dir)
 	if err != nil {
