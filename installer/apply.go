@@ -82,6 +82,10 @@ func (p *Plan) unchanged(f *file) error {
 
 func (p *Plan) commit() error {
 	if p.Empty() {
+		// The user has undone the change by hand, and its backup must not block the older ones.
+		if p.undoes != nil {
+			return os.RemoveAll(p.undoes.dir)
+		}
 		return nil
 	}
 	if err := p.checkAccess(); err != nil {

@@ -53,6 +53,8 @@ type savedFile struct {
 	Mode fs.FileMode `json:"mode,omitempty"`
 	// After is the fingerprint that the run left.
 	After string `json:"after,omitempty"`
+	// Config is set for a config file, whose values a diff must hide.
+	Config bool `json:"config,omitempty"`
 }
 
 // displacement is something of the user's that a run overwrote. Its backup may be the only copy.
@@ -109,7 +111,7 @@ func (s backups) save(p *Plan) (*backup, error) {
 		if !f.changed() {
 			continue
 		}
-		saved := savedFile{Path: f.real, Mode: f.before.mode, After: f.after.fingerprint()}
+		saved := savedFile{Path: f.real, Mode: f.before.mode, After: f.after.fingerprint(), Config: f.config}
 		if f.before.shape == symlink {
 			saved.Link = string(f.before.data)
 		} else if f.before.shape == regular {

@@ -12,6 +12,7 @@ import (
 
 	"osf/assets"
 	"osf/harnesses"
+	"osf/harnesses/configfile"
 )
 
 // Diff returns the plan as unified diffs, with secrets masked. It leaves out the lock and the merge bases.
@@ -26,8 +27,8 @@ func (p *Plan) Diff() string {
 	for _, f := range files {
 		shown := p.Site.Show(f.path)
 		mask := masker{ours: ours}
-		if f.doc != nil {
-			mask.allowed = harmlessWords(f.doc.JSON())
+		if f.config {
+			mask.allowed = harmlessWords(meaning(f.path, f.before), meaning(f.path, f.after))
 		}
 		out.WriteString(unified(label(shown, f.before), label(shown, f.after), f.before.text(), f.after.text(), mask))
 		if f.before.shape == regular && f.after.shape == regular && f.before.executable != f.after.executable {
@@ -51,6 +52,15 @@ func (c Change) Diff() string {
 		return plain(content)
 	}
 	return unified("mine", "new", lines(c.mine), lines(c.theirs), mask)
+}
+
+// meaning returns a config file as JSON, or nothing if it cannot be parsed.
+func meaning(path string, s snapshot) []byte {
+	doc, err := configfile.Parse(configfile.FormatOf(path), s.data)
+	if err != nil {
+		return nil
+	}
+	return doc.JSON()
 }
 
 func label(path string, s snapshot) string {

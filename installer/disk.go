@@ -21,7 +21,9 @@ type file struct {
 	holdsUserText bool
 	// link is the link at path itself, if the file was reached through one.
 	link string
-	doc  *configfile.Document
+	// config is whether it is a config file, and doc is that file parsed, if the plan edits it by key.
+	config bool
+	doc    *configfile.Document
 }
 
 func (f *file) changed() bool { return !f.before.equal(f.after) }
@@ -156,6 +158,7 @@ func (d *disk) Config(path string) (*configfile.Document, error) {
 		return nil, err
 	}
 	if f.doc == nil {
+		f.config = true
 		if f.doc, err = configfile.Parse(configfile.FormatOf(path), f.before.data); err != nil {
 			return nil, d.site.FileError(path, err)
 		}

@@ -39,7 +39,7 @@ func (w words) add(text string) {
 
 // harmlessWords returns the words of a config that cannot be secrets: its keys,
 // and the values of the settings that only ever hold names and prose.
-func harmlessWords(config []byte) words {
+func harmlessWords(versions ...[]byte) words {
 	found := wordsOf([]byte("true false null allow ask deny // /* */ # -"))
 	harmless := []string{"$schema", "agent", "default_agent", "description", "harnesses", "instructions", "mcp", "mode", "model",
 		"packs", "prompt", "query_budget", "reason", "small_model", "template", "theme", "type", "version", "without"}
@@ -59,7 +59,9 @@ func harmlessWords(config []byte) words {
 			found.add(value.Raw)
 		}
 	}
-	walk("", gjson.ParseBytes(config))
+	for _, config := range versions {
+		walk("", gjson.ParseBytes(config))
+	}
 	return found
 }
 

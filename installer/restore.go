@@ -50,7 +50,8 @@ func (b *backup) undo(site harnesses.Site) (*Plan, error) {
 			change.Action = Replace
 			p.displaced = append(p.displaced, displacement{Hash: now, file: f})
 		}
-		f.holdsUserText, p.Changes = true, append(p.Changes, change)
+		f.holdsUserText, f.config = true, saved.Config
+		p.Changes = append(p.Changes, change)
 	}
 	_, p.made = p.disk.newFolders()
 	for _, dir := range b.Made {
