@@ -39,3 +39,14 @@ func (b *builder) parkConflicts() error {
 	b.plan.Changes = slices.DeleteFunc(b.plan.Changes, func(c Change) bool { return c.Action == Remove && b.isWaiting(record{Path: c.Path}) })
 	return err
 }
+
+// dropWaiting stops wanting the pack's version of each unit that is itself no longer wanted.
+func (b *builder) dropWaiting() {
+	for id, r := range b.old.records {
+		if r.isUnit() && !b.wanted[id] {
+			waiting := record{Kind: harnesses.File, Path: b.site.Show(b.waitingPath(r.Path, r.Key))}.id()
+			delete(b.wanted, waiting)
+			delete(b.new.records, waiting)
+		}
+	}
+}

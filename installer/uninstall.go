@@ -55,33 +55,39 @@ func (b *builder) keepOthers(names []string) error {
 	}
 	leaving, staying := placesOf(b.site, harnesses.Named(normalized(names)...)), placesOf(b.site, harnesses.Named(config.Harnesses...))
 	staying.owned = append(staying.owned, b.site.SkillsDir())
-	staying.configs = append(staying.configs, sameFiles(leaving.configs, staying.configs)...)
-	staying.notes = append(staying.notes, sameFiles(leaving.notes, staying.notes)...)
-	for _, r := range b.old.records {
-		if path := b.site.Resolve(r.Path); r.Kind != folderKind && (!leaving.allow(r.Kind, path) || staying.allow(r.Kind, path)) {
-			b.wanted[r.id()] = true
-			b.new.put(r)
-		}
-	}
 	for id, r := range b.old.records {
-		if r.isUnit() && !b.wanted[id] {
-			waiting := record{Kind: harnesses.File, Path: b.site.Show(b.waitingPath(r.Path, r.Key))}.id()
-			delete(b.wanted, waiting)
-			delete(b.new.records, waiting)
+		if r.Kind == folderKind {
+			continue
 		}
+		if path := b.site.Resolve(r.Path); leaving.allow(r.Kind, path) && !staying.allow(r.Kind, path) {
+			alias, linked := sameFile(path, slices.Concat(staying.configs, staying.notes))
+			if !linked {
+				continue
+			}
+			// It stays, under the name by which the next run will look for it.
+			if !r.Replaced { // a backup knows it by the old one
+				r.Path = b.site.Show(alias)
+			}
+		}
+		b.wanted[id] = true
+		b.new.put(r)
 	}
+	b.dropWaiting()
 	return b.store(settings.ConfigFile, recorded.Entries(), config.Entries())
 }
 
-// sameFiles returns those of paths that the user has linked with one of others, as with GEMINI.md -> AGENTS.md.
-func sameFiles(paths, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
-		info, err := os.Stat(path)
-		return err != nil || !slices.ContainsFunc(others, func(other string) bool {
-			otherInfo, err := os.Stat(other)
-			return err == nil && os.SameFile(info, otherInfo)
-		})
-	})
+// sameFile returns the one of others that the user has linked with path, as with GEMINI.md -> AGENTS.md.
+func sameFile(path string, others []string) (string, bool) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", false
+	}
+	for _, other := range others {
+		if otherInfo, err := os.Stat(other); err == nil && os.SameFile(info, otherInfo) {
+			return other, true
+		}
+	}
+	return "", false
 }
 
 // releaseState removes the state folder if all it holds is what `osf registry` can write again.
