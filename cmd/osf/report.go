@@ -138,10 +138,6 @@ func (a *app) printSomeFindings(findings []validate.Finding) {
 
 // printChanges lists the changes that have these actions, under a heading for each.
 func (a *app) printChanges(plan *installer.Plan, actions ...installer.Action) {
-	scope := ""
-	if plan.Site.Global {
-		scope = " --global"
-	}
 	headings := map[installer.Action]string{
 		installer.Add:      "Not installed yet:",
 		installer.Repair:   "Missing:",
@@ -153,7 +149,7 @@ func (a *app) printChanges(plan *installer.Plan, actions ...installer.Action) {
 		installer.PutBack:  "Your own versions are back:",
 		installer.Kept:     "Kept your own (--force replaces them, after a backup):",
 		installer.Left:     "Left in place:",
-		installer.Conflict: "In conflict; yours stays until `osf resolve" + scope + " PATH --mine` or `--new`:",
+		installer.Conflict: "In conflict; yours stays until `osf resolve" + scopeFlag(plan.Site) + " PATH --mine` or `--new`:",
 	}
 	for _, action := range actions {
 		changes := plan.With(action)
@@ -184,29 +180,4 @@ func tally(plan *installer.Plan) string {
 	add("removed", installer.Remove)
 	add("restored", installer.PutBack)
 	return list(parts)
-}
-
-func place(site harnesses.Site) string {
-	if site.Global {
-		return "your home folder"
-	}
-	return site.GlobalSite().Show(site.Root)
-}
-
-func where(site harnesses.Site) string { return "in " + place(site) }
-
-func list(items []string) string { return strings.Join(items, ", ") }
-
-func aside(text string) string {
-	if text == "" {
-		return ""
-	}
-	return " (" + text + ")"
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

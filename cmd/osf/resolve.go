@@ -1,12 +1,15 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"osf/harnesses"
 	"osf/installer"
 )
 
@@ -23,39 +26,18 @@ a config file's path alone means every conflict in that file. Without --mine or
   osf resolve '.opencode/opencode.json#command.osf:plan' --new`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if mine && theirs {
+			switch {
+			case mine && theirs:
 				return usagef("choose either --mine or --new")
+			case len(args) == 0:
+				return a.listConflicts(mine || theirs)
+			case mine:
+				return a.resolve(cmd.Context(), args[0], installer.Mine)
+			case theirs:
+				return a.resolve(cmd.Context(), args[0], installer.New)
+			default:
+				return a.showConflict(args[0])
 			}
-			plan, err := a.currentPlan()
-			if err != nil {
-				return err
-			}
-			if len(args) == 0 {
-				return a.listConflicts(plan, mine || theirs)
-			}
-			changes := openChanges(plan, args[0])
-			if len(changes) == 0 {
-				return fmt.Errorf("no conflict waits at %s; `osf status` lists them", args[0])
-			}
-			request := installer.Request{Version: version, Answers: map[string]installer.Side{}}
-			for _, c := range changes {
-				switch {
-				case mine:
-					request.Answers[c.Name()] = installer.Mine
-				case theirs:
-					request.Answers[c.Name()] = installer.New
-				default:
-					a.printf("%s\n%s", c.Name(), c.Diff())
-				}
-			}
-			if !mine && !theirs {
-				return usagef("nothing was settled: add --mine or --new")
-			}
-			plan, err = installer.Run(cmd.Context(), plan.Site, func() (*installer.Plan, error) { return installer.Install(plan.Site, request) })
-			if err != nil {
-				return err
-			}
-			return a.reportInstall(plan)
 		},
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 			var names []string
@@ -73,16 +55,82 @@ a config file's path alone means every conflict in that file. Without --mine or
 	return cmd
 }
 
-func (a *app) listConflicts(plan *installer.Plan, sideChosen bool) error {
-	if len(plan.With(installer.Conflict)) == 0 {
-		a.printf("No conflict waits.\n")
-		return nil
+func (a *app) resolve(ctx context.Context, name string, side installer.Side) error {
+	site, changes, err := a.changesAt(name)
+	if err != nil {
+		return err
 	}
-	a.printChanges(plan, installer.Conflict)
-	if sideChosen {
+	request := installer.Request{Version: version, Answers: map[string]installer.Side{}}
+	for _, c := range changes {
+		request.Answers[c.Name()] = side
+	}
+	plan, err := installer.Run(ctx, site, func() (*installer.Plan, error) { return installer.Install(site, request) })
+	if err != nil {
+		return err
+	}
+	return a.reportInstall(plan)
+}
+
+// conflict is what --json prints of one.
+type conflict struct {
+	installer.Change
+	Diff string `json:"diff"`
+}
+
+func (a *app) printConflictsJSON(changes []installer.Change) error {
+	conflicts := []conflict{}
+	for _, c := range changes {
+		conflicts = append(conflicts, conflict{c, c.Diff()})
+	}
+	return a.printJSON(map[string][]conflict{"conflicts": conflicts})
+}
+
+func (a *app) showConflict(name string) error {
+	_, changes, err := a.changesAt(name)
+	switch {
+	case err != nil:
+		return err
+	case a.json:
+		err = a.printConflictsJSON(changes)
+	default:
+		for _, c := range changes {
+			a.printf("%s\n%s", c.Name(), c.Diff())
+		}
+	}
+	return cmp.Or(err, usagef("nothing was settled: add --mine or --new"))
+}
+
+func (a *app) listConflicts(sideChosen bool) error {
+	plan, err := a.currentPlan()
+	if err != nil {
+		return err
+	}
+	waiting := plan.With(installer.Conflict)
+	switch {
+	case a.json:
+		err = a.printConflictsJSON(waiting)
+	case len(waiting) == 0:
+		a.printf("No conflict waits.\n")
+	default:
+		a.printChanges(plan, installer.Conflict)
+	}
+	if err == nil && sideChosen && len(waiting) > 0 {
 		return usagef("nothing was settled: name one of these")
 	}
-	return nil
+	return err
+}
+
+// changesAt returns the site, and what there is to settle under name.
+func (a *app) changesAt(name string) (harnesses.Site, []installer.Change, error) {
+	plan, err := a.currentPlan()
+	if err != nil {
+		return harnesses.Site{}, nil, err
+	}
+	changes := openChanges(plan, name)
+	if len(changes) == 0 {
+		err = fmt.Errorf("no conflict waits at %s; `osf status%s` lists them", name, scopeFlag(plan.Site))
+	}
+	return plan.Site, changes, err
 }
 
 // openChanges returns the conflicts that name means. With none, it may mean a unit

@@ -70,7 +70,7 @@ func (a *app) printStatus(plan *installer.Plan) {
 	case plan.Empty():
 		a.printf("\nUp to date.\n")
 	default:
-		a.printf("\nRunning osf %s would change %s; `osf --dry-run` shows how.\n", version, count(len(plan.Files()), "file"))
+		a.printf("\nRunning osf %s would change %s; `osf%s --dry-run` shows how.\n", version, count(len(plan.Files()), "file"), scopeFlag(plan.Site))
 	}
 }
 

@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"osf/harnesses"
 	"osf/installer"
+	"osf/settings"
 	"osf/validate"
 )
 
@@ -24,7 +26,16 @@ func (a *app) uninstallCommand() *cobra.Command {
   osf uninstall --harness mimo --yes
   osf uninstall --global --dry-run`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.uninstall(cmd.Context(), o) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			for i, name := range o.harnesses {
+				o.harnesses[i] = settings.Normalize(name)
+			}
+			// An unset variable in a script must not turn one harness into all of them.
+			if cmd.Flags().Changed("harness") && strings.Join(o.harnesses, "") == "" {
+				return usagef("--harness names no harness; leave it out to remove osf from all of them")
+			}
+			return a.uninstall(cmd.Context(), o)
+		},
 	}
 	a.addScopeFlags(cmd)
 	cmd.Flags().StringSliceVar(&o.harnesses, "harness", nil, "remove osf from these `harnesses` only")
