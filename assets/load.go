@@ -65,6 +65,7 @@ func load(fsys fs.FS, label string) (Pack, error) {
 func list(fsys fs.FS, label string) ([]File, error) {
 	var files []File
 	var size int64
+	seen := pathSet{}
 	err := fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == "." {
 			return err
@@ -75,8 +76,8 @@ func list(fsys fs.FS, label string) ([]File, error) {
 			}
 			return nil
 		}
-		if entry.IsDir() {
-			return nil
+		if err := seen.add(name); err != nil || entry.IsDir() {
+			return err
 		}
 		info, err := entry.Info()
 		if err != nil {
@@ -86,8 +87,6 @@ func list(fsys fs.FS, label string) ([]File, error) {
 		switch {
 		case !info.Mode().IsRegular():
 			return fmt.Errorf("%s is a link or a special file; put a copy in its place", name)
-		case strings.ContainsAny(name, ":\\\n"):
-			return fmt.Errorf("%q is not a name that every system allows; rename it", name)
 		case info.Size() > MaxFileSize:
 			return fmt.Errorf("%s is over the limit of %d MB for a file", name, MaxFileSize>>20)
 		case len(files) == MaxFiles || size > MaxSize:

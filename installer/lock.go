@@ -172,7 +172,7 @@ func (d *disk) readLock(f *file) (lock, error) {
 // allows reports whether r may be acted on. A global lock is the user's own,
 // and may name the places that a harness had under another environment.
 func (d *disk) allows(r record) bool {
-	if (r.Kind == harnesses.Entry || r.Kind == harnesses.Element) && len(r.Key) == 0 {
+	if isJSON(r.Kind) && len(r.Key) == 0 {
 		return false
 	}
 	if d.site.Global {
@@ -180,5 +180,7 @@ func (d *disk) allows(r record) bool {
 		return r.Path != "" && slices.Contains(kinds, r.Kind)
 	}
 	path := d.site.Resolve(r.Path)
-	return filepath.IsLocal(r.Path) && r.Path != "." && d.site.Show(path) == r.Path && d.places.allow(r.Kind, path)
+	// To Windows these are a separator and a drive or stream, and a lock must mean the same everywhere.
+	portable := !strings.ContainsAny(r.Path, `\:`)
+	return portable && filepath.IsLocal(r.Path) && r.Path != "." && d.site.Show(path) == r.Path && d.places.allow(r.Kind, path)
 }

@@ -92,8 +92,8 @@ func ReadConfig(file string, doc Document, known Known) (Config, Problems) {
 			c.MCP = r.names(n, "MCP preset", known.MCP)
 		case "without":
 			c.Without = r.names(n, "skill", nil)
-		case "packs":
-			c.Packs = r.list(n, func(item node) string { return item.Str })
+		case "packs": // a path typed on Windows must serve teammates too
+			c.Packs = r.list(n, func(item node) string { return strings.ReplaceAll(item.Str, `\`, "/") })
 		default:
 			c.readOption(r, Option(name), n)
 		}
