@@ -47,11 +47,11 @@ type record struct {
 type recordID string
 
 func (r record) id() recordID {
-	parts := append([]string{r.Path, string(r.Kind)}, r.Key...)
+	id := r.Path + "\x00" + string(r.Kind) + "\x00" + strings.Join(r.Key, "\x00")
 	if r.Kind == harnesses.Element {
-		parts = append(parts, r.Hash)
+		id += "\x00" + r.Hash
 	}
-	return recordID(strings.Join(parts, "\x00"))
+	return recordID(id)
 }
 
 func (r record) isUnit() bool { return r.Kind != folderKind && r.Kind != hostKind }
@@ -86,7 +86,9 @@ func (l lock) sorted() []record {
 // encode writes one record a line, so that git can merge locks and salvage can read half of one.
 func (l lock) encode() []byte {
 	header, _ := json.Marshal(l.lockHeader) // plain structs always encode
-	out := append(header[:len(header)-1], `,"records":[`...)
+	const usualLine = 128
+	out := slices.Grow(header[:len(header)-1], usualLine*len(l.records))
+	out = append(out, `,"records":[`...)
 	for i, r := range l.sorted() {
 		if i > 0 {
 			out = append(out, ',')

@@ -14,6 +14,7 @@ const Version = 1
 // Document is a parsed settings file.
 type Document interface {
 	Get(path []string) gjson.Result
+	Keys(path []string) []string
 	Line(path []string) int
 }
 
@@ -27,12 +28,11 @@ type Entry struct {
 func Spelled(doc Document, key []string) []string {
 	spelled := slices.Clone(key)
 	for i, name := range key {
-		doc.Get(spelled[:i]).ForEach(func(k, _ gjson.Result) bool {
-			if Normalize(k.Str) == name {
-				spelled[i] = k.Str
+		for _, written := range doc.Keys(spelled[:i]) {
+			if Normalize(written) == name {
+				spelled[i] = written
 			}
-			return true
-		})
+		}
 	}
 	return spelled
 }

@@ -90,7 +90,18 @@ func (d *Document) Get(p Path) gjson.Result {
 	if n == nil {
 		return gjson.Result{}
 	}
-	return gjson.ParseBytes(n.appendJSON(nil, false))
+	return gjson.ParseBytes(n.appendJSON(make([]byte, 0, max(0, n.end-n.value)), false))
+}
+
+// Keys lists the keys of the object at p, in source order.
+func (d *Document) Keys(p Path) []string {
+	var keys []string
+	if n := d.root.find(p); n != nil && n.kind == object {
+		for _, m := range n.distinct() {
+			keys = append(keys, m.key)
+		}
+	}
+	return keys
 }
 
 // Line is the line, from 1, of the key or element at p, or else of its nearest ancestor.
@@ -129,7 +140,7 @@ func (d *Document) Traits() Traits {
 	if d.trailingComma > 0 {
 		traits.TrailingComma = d.lineAt(d.trailingComma)
 	}
-	traits.Duplicates = d.duplicates(nil, make(Path, 0, MaxDepth), d.root)
+	traits.Duplicates = d.duplicates(nil, nil, d.root)
 	return traits
 }
 

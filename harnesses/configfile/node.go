@@ -109,10 +109,12 @@ func (n *node) trail(p Path) trail {
 
 // find returns the node at p, or nil.
 func (n *node) find(p Path) *node {
-	if t := n.trail(p); t.reaches(p) {
-		return t.last()
+	for _, key := range p {
+		if n = n.member(key); n == nil {
+			break
+		}
 	}
-	return nil
+	return n
 }
 
 // A trail is a node with its ancestors, the root first.
@@ -160,7 +162,7 @@ func equal(a, b *node) bool {
 	case a.json != nil && bytes.Equal(a.json, b.json):
 		return true
 	case a.kind == scalar:
-		return canonicalScalar(a.json) == canonicalScalar(b.json)
+		return bytes.Equal(canonicalScalar(a.json), canonicalScalar(b.json))
 	case a.kind == array:
 		return slices.EqualFunc(a.children(), b.children(), equal)
 	}

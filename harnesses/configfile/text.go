@@ -28,13 +28,16 @@ func cut(from, to int) splice              { return splice{span: span{from, to}}
 // apply returns a copy with the splices made. They must not overlap.
 func (t text) apply(splices ...splice) text {
 	slices.SortStableFunc(splices, func(a, b splice) int { return cmp.Compare(a.from, b.from) })
-	var parts [][]byte
-	at := 0
+	size := len(t)
 	for _, s := range splices {
-		parts = append(parts, t[at:max(at, s.from)], []byte(s.with))
+		size += len(s.with)
+	}
+	out, at := make(text, 0, size), 0
+	for _, s := range splices {
+		out = append(append(out, t[at:max(at, s.from)]...), s.with...)
 		at = max(at, s.to)
 	}
-	return bytes.Join(append(parts, t[at:]), nil)
+	return append(out, t[at:]...)
 }
 
 func (t text) has(at int, prefix string) bool {

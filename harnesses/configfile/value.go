@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // Equal reports whether two JSON values mean the same, whatever their spacing, escapes and key order.
@@ -27,7 +28,7 @@ var errNotJSON = errors.New("the value to write is not JSON, or is nested too de
 
 // parseValue reads a caller's JSON value as a member with the given key.
 func parseValue(key string, value []byte) (*node, error) {
-	s := scanner{src: bytes.Clone(value)}
+	s := scanner{src: value}
 	n := &node{key: key}
 	if !s.space() || !s.value(n, 0, MaxDepth) || !s.space() || s.at < len(value) {
 		return nil, errNotJSON
@@ -73,22 +74,31 @@ func (n *node) isNull() bool   { return n.kind == scalar && n.json[0] == 'n' }
 // literal spells a scalar in the way that JSON, TOML and YAML all read.
 func (n *node) literal() string {
 	if n.isString() {
-		return quote(unquote(n.json))
+		return string(canonicalString(n.json))
 	}
 	return string(n.json)
 }
 
-func canonicalScalar(raw []byte) string {
+func canonicalScalar(raw []byte) []byte {
 	switch {
 	case raw[0] == '"':
-		return quote(unquote(raw))
+		return canonicalString(raw)
 	case bytes.ContainsAny(raw, ".eE"):
 		// Integers are left alone, because a float64 would round the long ones.
 		if f, err := strconv.ParseFloat(string(raw), 64); err == nil {
-			return strconv.FormatFloat(f, 'f', -1, 64)
+			return strconv.AppendFloat(nil, f, 'f', -1, 64)
 		}
 	}
-	return string(raw)
+	return raw
+}
+
+// canonicalString spells a JSON string as quote does. Most already are, and prompts are long.
+func canonicalString(raw []byte) []byte {
+	has := func(spelling string) bool { return bytes.Contains(raw, []byte(spelling)) }
+	if utf8.Valid(raw) && !slices.ContainsFunc([]string{`\u`, `\/`, "\x7f", "\u2028", "\u2029"}, has) {
+		return raw
+	}
+	return []byte(quote(unquote(raw)))
 }
 
 // quote writes a JSON string without HTML escapes.
