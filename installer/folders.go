@@ -67,7 +67,7 @@ func (b *builder) releaseFolder(r record, going map[string]bool) error {
 		return err
 	}
 	if info, err := os.Lstat(path); err != nil || !info.IsDir() {
-		return nil //nolint:nilerr // the user has put a link in its place
+		return nil // the user has put a link in its place
 	}
 	entries, err := os.ReadDir(dir.real)
 	if err != nil {

@@ -19,15 +19,16 @@ func (b *builder) dismantleHosts() error {
 		if err != nil {
 			return err
 		}
-		if len(r.Scaffolds) > 0 && s.file.after.shape != absent {
+		if s.file.after.shape == absent {
+			r.Scaffolds = nil
+		}
+		if len(r.Scaffolds) > 0 {
 			doc, err := b.Config(s.file.path)
 			if err != nil {
 				return err
 			}
 			r.Scaffolds = doc.Dismantle(r.Scaffolds)
 			s.file.after = s.file.after.withData(doc.Bytes())
-		} else {
-			r.Scaffolds = nil
 		}
 		b.new.put(r)
 	}

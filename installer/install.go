@@ -33,6 +33,7 @@ type Request struct {
 	// RebuildLock makes a new lock from what is left of the old one and what is on disk.
 	RebuildLock bool
 
+	// copies is set once links have turned out not to work.
 	copies bool
 }
 
@@ -138,19 +139,27 @@ func (b *builder) render() ([]harnesses.Unit, error) {
 	return units, nil
 }
 
-// CanLink answers from the lock where it can, so that teammates agree. Where
-// links do not work, git checks one out as a small file.
+// CanLink answers from the lock where it can, so that teammates agree.
 func (b *builder) CanLink() bool {
-	b.new.Copies = b.old.Copies || b.request.copies || !linksByDefault
-	for _, r := range b.old.records {
-		if r.Kind == harnesses.Link {
-			if s, err := b.slot(r); err == nil && s.file.before.shape != absent {
-				b.new.Copies = b.request.copies || s.file.before.shape == regular && r.matches(hashOf(s.file.before.data))
-				if b.new.Copies {
-					break
-				}
-			}
-		}
-	}
+	b.new.Copies = b.request.copies || b.prefersCopies()
 	return !b.new.Copies
+}
+
+// prefersCopies looks at the recorded links. Where links do not work, git checks one out as a small file.
+func (b *builder) prefersCopies() bool {
+	copies := b.old.Copies || !linksByDefault
+	for _, r := range b.old.records {
+		if r.Kind != harnesses.Link {
+			continue
+		}
+		s, err := b.slot(r)
+		if err != nil || s.file.before.shape == absent {
+			continue
+		}
+		if s.file.before.shape == regular && r.matches(hashOf(s.file.before.data)) {
+			return true
+		}
+		copies = false
+	}
+	return copies
 }

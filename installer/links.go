@@ -24,7 +24,7 @@ const (
 func originOf(link string) origin {
 	git := func(args ...string) (string, error) {
 		args = append([]string{"-C", filepath.Dir(link), "-c", "core.fsmonitor=false", "--literal-pathspecs"}, args...)
-		out, err := exec.Command("git", args...).Output() //nolint:noctx // quick, local and read-only
+		out, err := exec.Command("git", args...).Output()
 		return string(out), err
 	}
 	tracked, err := git("ls-files", "--", filepath.Base(link))

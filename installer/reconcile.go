@@ -89,10 +89,11 @@ func (b *builder) settleAll(wants []want) error {
 		if err != nil {
 			return err
 		}
-		if s.Path = ""; done[spot{s.file, s.id()}] {
+		at := spot{s.file, record{Kind: w.Kind, Key: w.Key, Hash: w.Hash}.id()}
+		if done[at] {
 			continue
 		}
-		done[spot{s.file, s.id()}] = true
+		done[at] = true
 		if err := b.settle(w); err != nil {
 			return err
 		}
@@ -108,7 +109,7 @@ func (b *builder) settle(w want) error {
 	}
 	if s.blocked() {
 		b.carry(w.id())
-		b.report(w.record, Change{Action: Kept, Note: "a link or a folder of yours stands here"})
+		b.report(w.record, Change{Action: Kept, Note: blockedNote})
 		return nil
 	}
 	mine, found, err := s.read()
@@ -138,8 +139,10 @@ func (b *builder) settle(w want) error {
 			return b.site.FileError(s.file.path, err)
 		}
 	}
-	// The run bit follows the pack only when the pack changes it.
-	if w.Kind == harnesses.File && (action == Add || action == Repair || action == Replace || ours && action != Conflict && old.Executable != w.Executable) {
+	// The user may have set the run bit, so it follows the pack only when the pack changes it.
+	fresh := action == Add || action == Repair || action == Replace
+	flipped := ours && action != Conflict && old.Executable != w.Executable
+	if w.Kind == harnesses.File && (fresh || flipped) {
 		s.file.after = s.file.after.withExecutable(w.Executable)
 	}
 	b.report(w.record, change)

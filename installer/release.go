@@ -30,7 +30,7 @@ func (b *builder) release(r record) error {
 		return err
 	}
 	if s.blocked() {
-		b.report(r, Change{Action: Left, Note: "a link or a folder of yours stands here"})
+		b.report(r, Change{Action: Left, Note: blockedNote})
 		return nil
 	}
 	b.plan.litter = append(b.plan.litter, tempPath(s.file.real))

@@ -35,6 +35,8 @@ func hashAs(kind harnesses.Kind, content []byte) string {
 	return hashOf(plain(content))
 }
 
+const blockedNote = "a link or a folder of yours stands here"
+
 // blocked reports that something stands here which osf can neither compare nor back up.
 func (s slot) blocked() bool {
 	there := s.file.after.shape

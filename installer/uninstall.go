@@ -94,7 +94,7 @@ func sameFile(path string, others []string) (string, bool) {
 func (b *builder) releaseState() error {
 	path := b.site.Path(settings.StatePath)
 	if info, err := os.Lstat(path); err != nil || !info.IsDir() {
-		return nil //nolint:nilerr // there is nothing of ours to remove
+		return nil // there is nothing of ours to remove
 	}
 	entries, err := os.ReadDir(path)
 	if err != nil {
