@@ -13,9 +13,9 @@ import (
 
 // The limits of one pack.
 const (
-	MaxFiles    = 10_000
-	MaxFileSize = 16 << 20
-	MaxSize     = 256 << 20
+	maxFiles    = 10_000
+	maxFileSize = 16 << 20
+	maxSize     = 256 << 20
 )
 
 // Load reads and checks the team pack in dir. label names the folder in errors.
@@ -87,10 +87,10 @@ func list(fsys fs.FS, label string) ([]File, error) {
 		switch {
 		case !info.Mode().IsRegular():
 			return fmt.Errorf("%s is a link or a special file; put a copy in its place", name)
-		case info.Size() > MaxFileSize:
-			return fmt.Errorf("%s is over the limit of %d MB for a file", name, MaxFileSize>>20)
-		case len(files) == MaxFiles || size > MaxSize:
-			return fmt.Errorf("over the limit of %d files or %d MB for a pack; split it", MaxFiles, MaxSize>>20)
+		case info.Size() > maxFileSize:
+			return fmt.Errorf("%s is over the limit of %d MB for a file", name, maxFileSize>>20)
+		case len(files) == maxFiles || size > maxSize:
+			return fmt.Errorf("over the limit of %d files or %d MB for a pack; split it", maxFiles, maxSize>>20)
 		}
 		files = append(files, File{Path: name, Executable: info.Mode()&0o100 != 0})
 		return nil

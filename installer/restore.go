@@ -10,9 +10,6 @@ import (
 	"osf/harnesses"
 )
 
-// ErrNoBackup reports that a site has no change left to undo.
-var ErrNoBackup = errors.New("there is no backup to restore")
-
 // Restore plans to undo the site's last change. A file that has changed since gets
 // the action Replace: applying the plan overwrites it, after a backup of its own.
 func Restore(site harnesses.Site) (*Plan, error) {
@@ -21,7 +18,7 @@ func Restore(site harnesses.Site) (*Plan, error) {
 			return b.undo(site)
 		}
 	}
-	return nil, ErrNoBackup
+	return nil, errors.New("there is no backup to restore")
 }
 
 func (b *backup) undo(site harnesses.Site) (*Plan, error) {

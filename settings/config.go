@@ -22,8 +22,8 @@ const (
 	ChatHooks    Option = "chat-hooks"
 )
 
-// DefaultQueryBudget is the number of tokens that one graphify query may return.
-const DefaultQueryBudget = 1500
+// defaultQueryBudget is the number of tokens that one graphify query may return.
+const defaultQueryBudget = 1500
 
 // OptionNames lists every option.
 func OptionNames() []string {
@@ -83,7 +83,7 @@ func (c Config) Describe() []string {
 // ReadConfig reads config.json. file names it in problems.
 func ReadConfig(file string, doc Document, known Known) (Config, Problems) {
 	r := &reader{file: file, doc: doc}
-	c := Config{Options: map[Option]bool{}, QueryBudget: DefaultQueryBudget, Review: Review{Agent: defaultReviewAgent, Max: defaultMaxReviews}}
+	c := Config{Options: map[Option]bool{}, QueryBudget: defaultQueryBudget, Review: Review{Agent: defaultReviewAgent, Max: defaultMaxReviews}}
 	r.root(append(OptionNames(), "harnesses", "mcp", "without", "packs"), func(name string, n node) {
 		switch name {
 		case "harnesses":
