@@ -304,3 +304,15 @@ func TestOddFilesAreMergedAsTheyAre(t *testing.T) {
 		t.Errorf("%+v", files)
 	}
 }
+
+func TestTaskBranchThatTheUserCheckedOutIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	id := p.add("Task", "echo new >new; git add new; git commit -qm agent; false")
+	p.run()
+	p.sh("git worktree remove " + p.is(id, Failed).WorktreeDir + "; git checkout -q osf/" + id)
+	p.repair(id, Retry)
+	p.is(id, Failed, "is checked out in")
+	p.repair(id, ResetBacklog)
+	p.prints("git status --porcelain --branch; git log --format=%s", "## osf/"+id+"\nagent\nfirst")
+}

@@ -158,8 +158,12 @@ func (w Workspace) add() error {
 	}
 	checkouts, err := w.checkouts()
 	for _, c := range checkouts {
-		if c.branch == w.Branch() && !exists(c.dir) {
-			_, _ = w.registry("remove", "--force", "--force", c.dir) // Its place before the project was moved.
+		switch {
+		case c.branch != w.Branch():
+		case c.dir != w.Dir() && exists(c.dir):
+			return fmt.Errorf("the branch %s is checked out in %s; switch to another there first", c.branch, c.dir)
+		default:
+			_, _ = w.registry("remove", "--force", "--force", c.dir) // It may be where the project was before a move.
 		}
 	}
 	if err == nil {
