@@ -24,6 +24,7 @@ func TestRealPage(t *testing.T) {
 		{"signing in", signingIn},
 		{"forms", fillingInForms},
 		{"moving cards", movingCards},
+		{"a long column", scrollingFar},
 		{"a task from start to merge", followingATask},
 		{"a plan, a review and a repair", deciding},
 		{"candidates", comparingCandidates},
@@ -124,6 +125,17 @@ func movingCards(s *served, p tab) {
 	p.see(".title:focus", "Cat")
 }
 
+func scrollingFar(s *served, p tab) {
+	for i := range 100 {
+		s.add(fmt.Sprintf(`"name":"Card %d"`, i+1))
+	}
+	p.signIn(s)
+	p.enter("[type=search]", "card 100")
+	p.seeCards("backlog", "Card 100")
+	p.press(kb.Escape)
+	p.await(`(document.querySelector("[data-column=backlog] .cards").scrollTop = 1e6) && document.querySelectorAll(".card").length === 100`)
+}
+
 func followingATask(s *served, p tab) {
 	const markup = `<img src=x onerror=alert(1)><b>bold</b>`
 	s.add(fmt.Sprintf(`"name":%q,"prompt":%q,"executionModel":"a/<b>"`, markup, "write:hello ask:deploy ask:publish\nsay:"+markup))
@@ -170,7 +182,8 @@ func deciding(s *served, p tab) {
 	p.see(".callout", "Stuck")
 	p.click(".tabs a", "Reviews")
 	p.see(".gaps", "There is no test.")
-	p.click("button", "Merge anyway")
+	p.click(".callout button", "More")
+	p.click("[role=menuitem]", "Merge anyway")
 	p.click("dialog.small button", "Merge anyway")
 	p.seeCards("done", "Careful")
 }
@@ -246,14 +259,14 @@ func usingAPhone(s *served, p tab) {
 	p.await(`innerWidth === 360 && [...document.querySelectorAll(".top, .toolbar, dialog, .content")].every((e) => e.scrollWidth <= 360)`)
 }
 
-// BenchmarkPage loads the page of a board with 1,000 cards, until they are all there and a frame has been drawn.
+// BenchmarkPage loads the page of a board with 1,000 cards, until it has drawn them.
 func BenchmarkPage(b *testing.B) {
 	s, p := serve(b), openTab(startChromium(b), b)
 	s.fill()
 	p.signIn(s)
 	for b.Loop() {
 		p.do(chromedp.Reload())
-		p.await(`document.querySelectorAll(".card").length === 1000`)
+		p.see("[data-column=backlog] > header", "1000")
 		p.await(`requestAnimationFrame(() => setTimeout(() => (window.drawn = true))) && window.drawn`)
 	}
 }

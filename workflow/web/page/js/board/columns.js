@@ -6,10 +6,13 @@ import { arrange, fill, h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { redraw } from "../lib/redraw.js";
 import { button, iconButton } from "../lib/widgets.js";
-import { requirementsOf } from "../state.js";
+import { board, requirementsOf } from "../state.js";
 import { needsPerson } from "../task/situation.js";
 import { card, showTool } from "./card.js";
 import { columnOf } from "./moves.js";
+
+// A column draws this many cards, and as many more whenever it is scrolled near its end.
+const cardsAtOnce = 40;
 
 const kinds = [
   { name: "template", title: "Templates", symbol: "template", tone: "plain", hint: "No template matches." },
@@ -21,7 +24,7 @@ const kinds = [
 
 /** The columns with their cards, and the buttons that jump between them on a phone. */
 export class Columns {
-  #columns = kinds.map(column);
+  #columns = kinds.map((kind) => column(kind, (task) => this.#cardOf(task)));
   #items = new Map();
   element = h("div.columns", this.#columns.map((c) => c.element));
   jumps = h("nav.jumps", { "aria-label": "Columns" }, this.#columns.map((c) => c.jump));
@@ -45,26 +48,31 @@ export class Columns {
   /** Shows those of the tasks that match. Only cards that have changed are built again. */
   show(tasks, matches) {
     redraw(this.element, () => {
-      this.#items = new Map(tasks.map((task) => [task.id, this.#itemOf(task)]));
+      for (const id of this.#items.keys()) {
+        if (!board.tasks.has(id)) this.#items.delete(id);
+      }
       const groups = Map.groupBy(tasks.filter(matches), columnOf);
       groups.get("done")?.sort((a, b) => b.completedAt - a.completedAt);
       for (const { name, update } of this.#columns) {
-        const own = groups.get(name) ?? [];
-        update(own, own.map(({ id }) => this.#items.get(id).element), name !== "template" || tasks.some((task) => task.status === name));
+        update(groups.get(name) ?? [], name !== "template" || tasks.some((task) => task.status === name));
       }
     });
   }
 
-  #itemOf(task) {
+  #cardOf(task) {
     const old = this.#items.get(task.id);
     const awaited = requirementsOf(task).filter(({ status }) => status !== "done" && task.status !== "done").map(({ name }) => name);
-    if (old?.task === task && String(old.awaited) === String(awaited)) return old;
-    return { task, awaited, element: fill(old?.element ?? h("li", { "data-id": task.id }), card(task, awaited)) };
+    if (old?.task === task && String(old.awaited) === String(awaited)) return old.element;
+    const element = fill(old?.element ?? h("li", { "data-id": task.id }), card(task, awaited));
+    this.#items.set(task.id, { task, awaited, element });
+    return element;
   }
 }
 
-function column({ name, title, symbol, tone, hint }) {
-  const list = h("ol.cards", { "data-hint": hint });
+function column({ name, title, symbol, tone, hint }, cardOf) {
+  let tasks = [];
+  let drawn = cardsAtOnce;
+  const list = h("ol.cards", { "data-hint": hint, onscroll: drawMore });
   const [total, jumpTotal] = [h("span.muted"), h("span")];
   const tool = toolOf(name);
   const element = h("section.column", { "data-column": name, "data-tone": tone, "aria-label": title },
@@ -72,8 +80,17 @@ function column({ name, title, symbol, tone, hint }) {
   const jump = button(title, () => element.scrollIntoView({ behavior: "smooth", block: "nearest" }), { look: "quiet" });
   jump.append(jumpTotal);
 
-  function update(tasks, items, shown) {
-    arrange(list, items);
+  const draw = () => arrange(list, tasks.slice(0, drawn).map(cardOf));
+
+  function drawMore() {
+    if (drawn >= tasks.length || list.scrollTop + 2 * list.clientHeight < list.scrollHeight) return;
+    drawn += cardsAtOnce;
+    draw();
+  }
+
+  function update(current, shown) {
+    tasks = current;
+    draw();
     total.textContent = jumpTotal.textContent = tasks.length;
     jumpTotal.dataset.tone = tasks.some(needsPerson) ? "ask" : "plain";
     element.hidden = jump.hidden = !shown;
