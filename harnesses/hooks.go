@@ -57,6 +57,9 @@ func (in *Install) addHooks(path string) {
 // addPlugin writes a plugin from a template, which may use the function that forwards an event to osf.
 func (in *Install) addPlugin(relative, template string) {
 	if in.Config.On(settings.ChatHooks) {
-		in.file(relative, render(in, template, struct{ Forward string }{string(render(in, "forward.ts", in.Harness.Name))}))
+		in.file(relative, render(in, template, struct {
+			Forward string
+			Global  bool
+		}{string(render(in, "forward.ts", in.Harness.Name)), in.Site.Global}))
 	}
 }

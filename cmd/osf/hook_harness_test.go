@@ -55,6 +55,8 @@ func openChat(t *testing.T, box *harnesstest.Sandbox, h *harnesstest.Harness) ch
 	t.Helper()
 	c, command, ready := chatScreen{t, box}, []string{h.Program}, "ctrl+p"
 	switch h {
+	case harnesstest.OpenCode2:
+		ready = "m1 mock" // It drops a prompt until it has a model.
 	case harnesstest.MiMo:
 		command = append(command, "--trust")
 	case harnesstest.Claude:
@@ -83,6 +85,9 @@ func openChat(t *testing.T, box *harnesstest.Sandbox, h *harnesstest.Harness) ch
 		})
 	}
 	c.await(ready)
+	if strings.Contains(c.text(), "plugin failed") {
+		t.Error("a plugin did not load")
+	}
 	return c
 }
 
@@ -162,6 +167,9 @@ func TestRealChatReview(t *testing.T) {
 
 			if h == harnesstest.OpenCode2 {
 				chat.await("review: 1 gap  ")
+				if strings.Count(chat.text(), "◷ review") != 1 {
+					t.Error("there is not exactly one chip")
+				}
 				chat.send("/osf:panel", "✓ goals")
 				chat.tmux("send-keys", "Escape")
 				box.Until("the panel to close", func() bool { return !strings.Contains(chat.text(), "✓ goals") })
