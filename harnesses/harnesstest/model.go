@@ -130,7 +130,7 @@ func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	request := parse(format, r.URL.Path, body)
-	respond(r.Context(), w, format, request, m.record(request)(request))
+	respond(w, format, request, m.record(request)(request))
 }
 
 // record logs a request and returns the script that answers it.

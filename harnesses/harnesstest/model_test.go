@@ -1,7 +1,6 @@
 package harnesstest
 
 import (
-	"bufio"
 	"io"
 	"net/http"
 	"reflect"
@@ -84,17 +83,4 @@ func TestTurnsPastTheLastStepFallBack(t *testing.T) {
 	model.On("seen", Say("a tool result is no trigger"))
 	model.Otherwise(Fail(http.StatusUnauthorized, "no such key"))
 	wantAnswer(t, model.URL+"/v1/messages", conversations["/v1/messages"], http.StatusUnauthorized, "no such key")
-}
-
-func TestChunksArriveBeforeAStalledReplyEnds(t *testing.T) {
-	model := NewModel(t)
-	model.Otherwise(Always(Reply{Chunks: []string{"early"}, Stall: true}))
-
-	_, answer := post(t, model.URL+"/v1/chat/completions", `{"stream": true}`)
-
-	for lines := bufio.NewScanner(answer); !strings.Contains(lines.Text(), "early"); {
-		if !lines.Scan() {
-			t.Fatal("the stream ended without its chunk")
-		}
-	}
 }

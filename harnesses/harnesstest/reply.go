@@ -9,8 +9,7 @@ type Script func(Request) Reply
 type Reply struct {
 	Chunks []string // The text, as it is streamed.
 	Calls  []ToolCall
-	Stall  bool // After the chunks, stay silent until the harness hangs up.
-	Status int  // If set, the provider fails with this HTTP status and the text as its message.
+	Status int // If set, the provider fails with this HTTP status and the text as its message.
 }
 
 // A ToolCall asks the harness to run a tool, named as in [Request.Tools].

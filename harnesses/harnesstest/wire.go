@@ -1,7 +1,6 @@
 package harnesstest
 
 import (
-	"context"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -46,7 +45,7 @@ func parse(format wire, path string, body []byte) Request {
 	return r
 }
 
-func respond(ctx context.Context, w http.ResponseWriter, format wire, request Request, reply Reply) {
+func respond(w http.ResponseWriter, format wire, request Request, reply Reply) {
 	if reply.Status != 0 {
 		// Every provider's client finds the message in this shape.
 		failure := object{"type": "api_error", "code": reply.Status, "message": reply.text()}
@@ -62,12 +61,9 @@ func respond(ctx context.Context, w http.ResponseWriter, format wire, request Re
 	for _, text := range reply.Chunks {
 		send(format.chunk(text))
 	}
-	switch {
-	case reply.Stall:
-		<-ctx.Done()
-	case request.streamed:
+	if request.streamed {
 		send(format.closing(reply)...)
-	default:
+	} else {
 		sendJSON(w, http.StatusOK, format.whole(request.Model, reply))
 	}
 }
