@@ -66,7 +66,9 @@ func (a *app) reportInstall(plan *installer.Plan) error {
 
 func (a *app) printInstall(plan *installer.Plan, chosen []*harnesses.Harness, failures, others []validate.Finding) {
 	target := fmt.Sprintf("for %s %s", harnesses.Titles(chosen), where(plan.Site))
-	switch {
+	switch conflicts := len(plan.With(installer.Conflict)); {
+	case plan.Empty() && conflicts > 0:
+		a.printf("Nothing was changed: osf %s is installed %s, and %s.\n", version, target, conflictsWaiting(conflicts))
 	case plan.Empty():
 		a.printf("Nothing to do: osf %s is up to date %s.\n", version, target)
 	case plan.Installed == "":

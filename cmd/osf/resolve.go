@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -91,13 +90,13 @@ func (a *app) showConflict(name string) error {
 	case err != nil:
 		return err
 	case a.json:
-		err = a.printConflictsJSON(changes)
-	default:
-		for _, c := range changes {
-			a.printf("%s\n%s", c.Name(), c.Diff())
-		}
+		return a.printConflictsJSON(changes)
 	}
-	return cmp.Or(err, usagef("nothing was settled: add --mine or --new"))
+	for _, c := range changes {
+		a.printf("%s\n%s", c.Name(), c.Diff())
+	}
+	a.warnf("\nAdd --mine or --new to settle it.\n")
+	return nil
 }
 
 func (a *app) listConflicts(sideChosen bool) error {
@@ -112,6 +111,7 @@ func (a *app) listConflicts(sideChosen bool) error {
 	case len(waiting) == 0:
 		a.printf("No conflict waits.\n")
 	default:
+		a.printf("%s.\n", conflictsWaiting(len(waiting)))
 		a.printChanges(plan, installer.Conflict)
 	}
 	if err == nil && sideChosen && len(waiting) > 0 {

@@ -64,9 +64,11 @@ func (a *app) printStatus(plan *installer.Plan) {
 		}
 	}
 	a.printChanges(plan, installer.Edited, installer.Kept, installer.Repair, installer.Update, installer.Add, installer.Remove, installer.PutBack, installer.Left, installer.Conflict)
-	switch {
+	switch conflicts := len(plan.With(installer.Conflict)); {
 	case installer.IsDowngrade(plan.Installed, version):
 		a.printf("\nThis is the older osf %s. Upgrade osf before you run it here.\n", version)
+	case plan.Empty() && conflicts > 0:
+		a.printf("\n%s; all else is up to date.\n", conflictsWaiting(conflicts))
 	case plan.Empty():
 		a.printf("\nUp to date.\n")
 	default:

@@ -39,3 +39,10 @@ func count(n int, noun string) string {
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
+
+func conflictsWaiting(n int) string {
+	if n == 1 {
+		return "1 conflict waits"
+	}
+	return fmt.Sprintf("%d conflicts wait", n)
+}
