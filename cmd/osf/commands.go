@@ -11,6 +11,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.PersistentFlags().StringVar(&a.dir, "dir", "", "the project's `folder` (default: found from the current one)")
+	_ = root.MarkPersistentFlagDirname("dir")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
 	root.AddCommand(
 		a.installCommand(),
@@ -21,8 +22,14 @@ func (a *app) rootCommand() *cobra.Command {
 		a.uninstallCommand(),
 		a.registryCommand(),
 		a.versionCommand(),
-
-		// The workflow runtime.
+	)
+	for _, cmd := range root.Commands() {
+		if cmd.ValidArgsFunction == nil {
+			cmd.ValidArgsFunction = cobra.NoFileCompletions
+		}
+	}
+	// The workflow runtime.
+	root.AddCommand(
 		a.mcpCommand(),
 		a.flowCommand(),
 		a.loopCommand(),
@@ -31,5 +38,6 @@ func (a *app) rootCommand() *cobra.Command {
 		a.reviewCommand(),
 		a.hookCommand(),
 	)
+	addCompletionCommand(root)
 	return root
 }

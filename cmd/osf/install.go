@@ -19,8 +19,9 @@ type installOptions struct {
 func (a *app) installCommand() *cobra.Command {
 	o := installOptions{Request: installer.Request{Version: version}}
 	cmd := &cobra.Command{
-		Use:   "install",
-		Short: "Install the workflow pack, or upgrade it (the default command)",
+		Use:        "install",
+		SuggestFor: []string{"init", "update", "upgrade"},
+		Short:      "Install the workflow pack, or upgrade it (the default command)",
 		Long: `Install agents, skills and commands into your AI coding harnesses, or upgrade them.
 
 In a terminal a wizard asks; --yes, --project or --global asks nothing. Every
@@ -52,8 +53,9 @@ entries and your edits always stay.`,
 	completeList(cmd, "harness", harnesses.Names())
 	completeList(cmd, "mcp", harnesses.PresetNames())
 	completeList(cmd, "models", settings.PresetNames())
-	completeList(cmd, "with", settings.OptionNames())
-	completeList(cmd, "without", append(settings.OptionNames(), harnesses.PresetNames()...))
+	_ = cmd.RegisterFlagCompletionFunc("with", completePart)
+	_ = cmd.RegisterFlagCompletionFunc("without", completePart)
+	_ = cmd.RegisterFlagCompletionFunc("model", completeRole)
 	_ = cmd.MarkFlagDirname("pack")
 	return cmd
 }

@@ -12,8 +12,9 @@ import (
 func (a *app) restoreCommand() *cobra.Command {
 	var yes, dryRun bool
 	cmd := &cobra.Command{
-		Use:   "restore",
-		Short: "Undo osf's last change from its backup",
+		Use:        "restore",
+		SuggestFor: []string{"undo"},
+		Short:      "Undo osf's last change from its backup",
 		Long: `Undo the last install, upgrade, resolve or uninstall from its backup. Run it
 again to go back further. It asks before overwriting a file that has changed
 since, and keeps a copy of that file.`,

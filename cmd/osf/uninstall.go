@@ -20,8 +20,9 @@ type uninstallOptions struct {
 func (a *app) uninstallCommand() *cobra.Command {
 	var o uninstallOptions
 	cmd := &cobra.Command{
-		Use:   "uninstall",
-		Short: "Remove what osf installed, and nothing of yours",
+		Use:        "uninstall",
+		SuggestFor: []string{"remove"},
+		Short:      "Remove what osf installed, and nothing of yours",
 		Example: `  osf uninstall
   osf uninstall --harness mimo --yes
   osf uninstall --global --dry-run`,

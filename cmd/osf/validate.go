@@ -27,8 +27,9 @@ type validateOptions struct {
 func (a *app) validateCommand() *cobra.Command {
 	var o validateOptions
 	cmd := &cobra.Command{
-		Use:   "validate",
-		Short: "Find what your harnesses would refuse or drop",
+		Use:        "validate",
+		SuggestFor: []string{"check", "doctor", "lint"},
+		Short:      "Find what your harnesses would refuse or drop",
 		Long: `Check the config, agents, commands, skills and MCP servers that your harnesses
 read, whoever wrote them, and osf's own settings, loop and workflow files.
 
