@@ -111,13 +111,26 @@ func (s Service) Find(ctx context.Context, name string) (script.Workflow, error)
 			return w, nil
 		}
 	}
+	return script.Workflow{}, s.missing(ctx, name)
+}
+
+// missing explains a name that no workflow has. It may be that of a file.
+func (s Service) missing(ctx context.Context, name string) error {
 	listings, err := s.List(ctx)
 	if err != nil {
-		return script.Workflow{}, err
+		return err
 	}
 	var names []string
 	for _, listing := range listings {
+		if listing.File != "" && script.IsCalled(listing.File, name) {
+			return fmt.Errorf("there is no workflow %q; the one in %s has the name %q", name, listing.File, listing.Name)
+		}
 		names = append(names, listing.Name)
 	}
-	return script.Workflow{}, fmt.Errorf("there is no workflow %q; %s", name, settings.Suggest(name, names))
+	for _, folder := range s.folders() {
+		if file, found := folder.Overlooked(name); found {
+			return fmt.Errorf("there is no workflow %q; if %s is one, make its name end in .workflow.ts or .workflow.js", name, file)
+		}
+	}
+	return fmt.Errorf("there is no workflow %q; %s", name, settings.Suggest(name, names))
 }

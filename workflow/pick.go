@@ -30,12 +30,37 @@ func (s Service) Current(id string) (engine.Run, error) {
 	return runs[max(slices.IndexFunc(runs, engine.Run.UnderWay), 0)], nil
 }
 
+// run returns the run with an id, of which the start is enough.
 func (s Service) run(id string) (engine.Run, error) {
-	run, err := s.Engine.Run(strings.ToLower(id))
+	id = strings.ToLower(id)
+	if !engine.IsID(id) {
+		switch matches, err := s.Engine.Store.RunIDs(id); {
+		case err != nil:
+			return engine.Run{}, err
+		case len(matches) > 1:
+			return engine.Run{}, fmt.Errorf("more than one run's id starts with %s; give more of it", id)
+		case len(matches) == 1:
+			id = matches[0]
+		}
+	}
+	run, err := s.Engine.Run(id)
 	if errors.Is(err, store.ErrNoRun) {
 		err = fmt.Errorf("%w; list them with: osf workflow status --all", err)
 	}
 	return run, err
+}
+
+// shortestID is the least of an id that will hardly be a word or a number by chance.
+const shortestID = 4
+
+// NamesRun reports whether a word that could also be an answer or a name is meant as a run's id.
+func (s Service) NamesRun(word string) bool {
+	word = strings.ToLower(word)
+	if len(word) < shortestID || engine.IsID(word) {
+		return engine.IsID(word)
+	}
+	matches, _ := s.Engine.Store.RunIDs(word) // Whatever reads the run next reports a faulty store.
+	return len(matches) > 0
 }
 
 // only returns the run with an id, or with "" the only one that fits. state says what fitting means.
@@ -121,10 +146,12 @@ const ShownSteps = 500
 func (s Service) Picture(ctx context.Context, nameOrID string) (*engine.Shape, []store.Step, error) {
 	if nameOrID != "" && !engine.IsID(nameOrID) {
 		w, err := s.Find(ctx, nameOrID)
-		if err != nil {
+		if err == nil {
+			return w.Graph.Shape(), nil, nil
+		}
+		if !s.NamesRun(nameOrID) {
 			return nil, nil, err
 		}
-		return w.Graph.Shape(), nil, nil
 	}
 	run, err := s.Current(nameOrID)
 	if err != nil {

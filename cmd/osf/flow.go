@@ -4,17 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"osf/harnesses"
+	"osf/workflow"
 	"osf/workflow/console"
 	"osf/workflow/flow"
-	"osf/workflow/git"
-	"osf/workflow/store"
 )
 
 const historyLimit = 20
@@ -35,7 +31,7 @@ func (a *app) flowCommand() *cobra.Command {
 		Short:             "List archived sessions, or show one",
 		Example:           "  osf flow history\n  osf flow history k3x",
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: a.completeInWorkspace(archivedIDs),
+		ValidArgsFunction: completeFirst(a.inWorkspace, archivedIDs),
 		RunE: a.inWorkspace(func(_ context.Context, w flow.Workspace, args []string) error {
 			if len(args) == 1 {
 				return a.flowArchived(w, args[0])
@@ -63,11 +59,16 @@ func (a *app) flowCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE:    a.inWorkspace(a.flowCheck),
 	}, &cobra.Command{
-		Use:               "reset FEATURE",
-		Short:             "Make a feature and its dependents pending again",
-		Example:           "  osf flow reset add-login",
-		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: a.completeInWorkspace(featureIDs),
+		Use:     "reset FEATURE",
+		Short:   "Make a feature and its dependents pending again",
+		Example: "  osf flow reset add-login",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return errors.New("name a feature; `osf flow status` shows them")
+			}
+			return cobra.ExactArgs(1)(cmd, args)
+		},
+		ValidArgsFunction: completeFirst(a.inWorkspace, featureIDs),
 		RunE: a.inWorkspace(func(ctx context.Context, w flow.Workspace, args []string) error {
 			return a.flowDo(ctx, w, flow.Reset{FeatureID: args[0]})
 		}),
@@ -89,53 +90,10 @@ func (a *app) flowCommand() *cobra.Command {
 	return cmd
 }
 
-// workDir returns the folder whose files the runtime works on. That is the project, except in a
-// linked worktree nested inside it, which has files and a session of its own.
-func (a *app) workDir() (string, error) {
-	site, err := a.project()
-	if err != nil || a.dir != "" {
-		return site.Root, err
-	}
-	current, err := os.Getwd()
-	if err != nil {
-		return "", err
-	}
-	if current, err = filepath.EvalSymlinks(current); err != nil {
-		return "", err
-	}
-	if root, ok := git.Root(current); ok && git.InMainWorktree(root) != root {
-		if _, nested := harnesses.Within(site.Root, root); nested {
-			return root, nil
-		}
-	}
-	return site.Root, nil
-}
-
-func (a *app) inWorkspace(run func(context.Context, flow.Workspace, []string) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		dir, err := a.workDir()
-		if err != nil {
-			return err
-		}
-		st, err := store.New(dir)
-		if err != nil {
-			return err
-		}
-		return errors.Join(run(cmd.Context(), flow.Workspace{Dir: dir, Store: st}, args), st.Close())
-	}
-}
-
-// completeInWorkspace completes a command's first argument. A completion has no way to report an error.
-func (a *app) completeInWorkspace(list func(context.Context, flow.Workspace) []string) cobra.CompletionFunc {
-	return func(cmd *cobra.Command, args []string, _ string) (choices []string, _ cobra.ShellCompDirective) {
-		if len(args) == 0 {
-			_ = a.inWorkspace(func(ctx context.Context, w flow.Workspace, _ []string) error {
-				choices = list(ctx, w)
-				return nil
-			})(cmd, args)
-		}
-		return choices, cobra.ShellCompDirectiveNoFileComp
-	}
+func (a *app) inWorkspace(run action[flow.Workspace]) runFunc {
+	return a.withWorkflows(func(ctx context.Context, s workflow.Service, args []string) error {
+		return run(ctx, flow.Workspace{Dir: s.Site.Root, Store: s.Engine.Store}, args)
+	})
 }
 
 func featureIDs(ctx context.Context, w flow.Workspace) (ids []string) {

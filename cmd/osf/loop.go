@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"osf/harnesses"
-	"osf/workflow/console"
 	"osf/workflow/engine"
 	"osf/workflow/loop"
 	"osf/workflow/store"
@@ -116,9 +115,14 @@ func (f *loopFlags) runCommand() *cobra.Command {
 		if bounds.End != nil && bounds.Count != nil {
 			return usagef("--end cannot be combined with --count")
 		}
+		before, beforeErr := l.State()
 		pass, err := l.Start(bounds)
 		if err != nil {
 			return err
+		}
+		if beforeErr == nil && before.Status == loop.Failed && bounds.Start == nil && before.Current.Iteration > 1 {
+			f.warnf("The last run failed at %s, and this one starts over. To skip what was done, press Ctrl-C and add --start %d.\n",
+				before.Current.ItemID, before.Current.Counter)
 		}
 		return f.execute(ctx, pass, *allowAll)
 	})
@@ -147,11 +151,7 @@ func allowAllFlag(cmd *cobra.Command) *bool {
 }
 
 func (f *loopFlags) execute(ctx context.Context, pass *loop.Pass, allowAll bool) error {
-	follower := console.Follower{Engine: pass.Engine, Printf: f.warnf}
-	if f.interactive() {
-		follower.Keyboard = f.stdin
-	}
-	state, err := pass.Execute(ctx, follower, allowAll)
+	state, err := pass.Execute(ctx, f.follower(pass.Engine), allowAll)
 	if err == nil {
 		err = f.printState(state)
 	}

@@ -6,21 +6,32 @@ import (
 	"strings"
 )
 
-// confirm asks a question whose safe answer is no. Anything but a yes cancels.
-func (a *app) confirm(ctx context.Context, question string) error {
-	a.warnf("%s [y/N] ", question)
-	answer := make(chan string, 1)
+// ask returns the line that is typed after a prompt. Ctrl-C and Ctrl-D cancel.
+func (a *app) ask(ctx context.Context, prompt string) (string, error) {
+	a.warnf("%s", prompt)
+	typed := make(chan string, 1)
 	go func() {
-		line, _ := bufio.NewReader(a.stdin).ReadString('\n')
-		answer <- strings.ToLower(strings.TrimSpace(line))
+		defer close(typed)
+		if line, err := bufio.NewReader(a.stdin).ReadString('\n'); err == nil || line != "" {
+			typed <- strings.TrimSpace(line)
+		}
 	}()
 	select {
-	case <-ctx.Done():
-		a.warnf("\n")
-	case said := <-answer:
-		if said == "y" || said == "yes" {
-			return nil
+	case line, ok := <-typed:
+		if ok {
+			return line, nil
 		}
+	case <-ctx.Done():
 	}
-	return context.Canceled
+	a.warnf("\n")
+	return "", context.Canceled
+}
+
+// confirm asks a question whose safe answer is no. Anything but a yes cancels.
+func (a *app) confirm(ctx context.Context, question string) error {
+	said, err := a.ask(ctx, question+" [y/N] ")
+	if err == nil && !strings.EqualFold(said, "y") && !strings.EqualFold(said, "yes") {
+		return context.Canceled
+	}
+	return err
 }

@@ -37,7 +37,7 @@ func (a *app) workflowCommand() *cobra.Command {
 		Short:             "End a run and its agents for good",
 		Example:           "  osf workflow cancel",
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: a.completeRun,
+		ValidArgsFunction: completeFirst(a.withWorkflows, runIDs),
 		RunE:              a.withWorkflows(a.cancelRun),
 	}, &cobra.Command{
 		Use:     "types",
@@ -48,23 +48,6 @@ func (a *app) workflowCommand() *cobra.Command {
 	}, a.workflowStartCommand(), a.workflowAnswerCommand(), a.workflowResumeCommand(), a.workflowExecuteCommand(),
 		a.workflowStatusCommand(), a.workflowGraphCommand(), a.workflowWatchCommand())
 	return cmd
-}
-
-type workflowAction func(context.Context, workflow.Service, []string) error
-
-func (a *app) withWorkflows(run workflowAction) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		dir, err := a.workDir()
-		if err != nil {
-			return err
-		}
-		st, err := store.New(dir)
-		if err != nil {
-			return err
-		}
-		err = run(cmd.Context(), workflow.Service{Site: a.env.Project(dir), Engine: engine.Engine{Store: st}}, args)
-		return errors.Join(err, st.Close())
-	}
 }
 
 // optional returns the first argument, or "".
@@ -90,7 +73,7 @@ func (a *app) workflowStartCommand() *cobra.Command {
 			}
 			return nil
 		},
-		ValidArgsFunction: a.completeWorkflow,
+		ValidArgsFunction: completeFirst(a.withWorkflows, workflowNames),
 		RunE: a.withWorkflows(func(ctx context.Context, s workflow.Service, args []string) error {
 			request.Name, request.Task = args[0], strings.Join(args[1:], " ")
 			run, err := s.Create(ctx, request)
@@ -98,6 +81,13 @@ func (a *app) workflowStartCommand() *cobra.Command {
 				return usagef("--input: %w", err)
 			} else if err != nil {
 				return err
+			}
+			shape, err := s.Engine.Shape(run.ID)
+			if err != nil {
+				return err
+			}
+			if nodes := shape.Unreachable(); nodes != nil {
+				a.warnf("No edge leads from the start to these nodes, so they will not run: %s\n", strings.Join(nodes, ", "))
 			}
 			if !detach {
 				a.warnf("Started %s as run %s.\n", run.Name, run.ID)
@@ -124,19 +114,27 @@ func (a *app) workflowAnswerCommand() *cobra.Command {
 		Use:   "answer [ID] [ANSWER]",
 		Short: "Answer a checkpoint or a permission request",
 		Long: "Answer what a run waits for, and follow it from there. A checkpoint gets JSON as it is, other\n" +
-			"text as {\"text\": ...} and nothing as {}. A permission request takes allow or deny.",
+			"text as {\"text\": ...} and nothing as {}. A permission request takes allow or deny. Without\n" +
+			"ANSWER, a terminal shows the question and asks.",
 		Example:           "  osf workflow answer yes\n  osf workflow answer 4f1c09ab '{\"region\": \"eu\"}'\n  osf workflow answer allow",
-		ValidArgsFunction: a.completeRun,
+		ValidArgsFunction: completeFirst(a.withWorkflows, runIDs),
 		RunE: a.withWorkflows(func(ctx context.Context, s workflow.Service, args []string) error {
 			id := ""
-			if engine.IsID(optional(args)) {
+			if s.NamesRun(optional(args)) {
 				id, args = args[0], args[1:]
 			}
 			run, q, err := s.Asking(id, number)
 			if err != nil {
 				return err
 			}
-			parked, err := s.Answer(run, q, strings.Join(args, " "))
+			text := strings.Join(args, " ")
+			// An answer cannot be taken back, so a person who has given none is asked.
+			if len(args) == 0 && a.interactive() {
+				if text, err = a.ask(ctx, console.Question(q)+"\nYour answer: "); err != nil {
+					return err
+				}
+			}
+			parked, err := s.Answer(run, q, text)
 			if err != nil {
 				return err
 			}
@@ -161,7 +159,7 @@ func (a *app) workflowResumeCommand() *cobra.Command {
 		Long:              "Continue a run that failed or was cut off. Finished steps are not repeated.",
 		Example:           "  osf workflow resume\n  osf workflow resume 4f1c09ab --reload",
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: a.completeRun,
+		ValidArgsFunction: completeFirst(a.withWorkflows, runIDs),
 		RunE: a.withWorkflows(func(ctx context.Context, s workflow.Service, args []string) error {
 			run, err := s.Resumable(optional(args))
 			if err != nil {
@@ -216,11 +214,7 @@ func (a *app) executeRun(ctx context.Context, s workflow.Service, run engine.Run
 		}
 		return a.reportGoing(s, run)
 	}
-	follower := console.Follower{Engine: s.Engine, Printf: a.warnf}
-	if a.interactive() {
-		follower.Keyboard = a.stdin
-	}
-	run, err := follower.Follow(ctx, run.ID, func(ctx context.Context) (engine.Run, error) { return s.Execute(ctx, run, false) })
+	run, err := a.follower(s.Engine).Follow(ctx, run.ID, func(ctx context.Context) (engine.Run, error) { return s.Execute(ctx, run, false) })
 	if err == nil {
 		err = a.reportStop(run)
 	}

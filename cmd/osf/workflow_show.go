@@ -66,7 +66,7 @@ func (a *app) workflowStatusCommand() *cobra.Command {
 		Long:              "Show a run's steps, and what it waits for. The default is the newest run under way, or else the newest.",
 		Example:           "  osf workflow status\n  osf workflow status --all\n  osf workflow status 4f1c09ab --json",
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: a.completeRun,
+		ValidArgsFunction: completeFirst(a.withWorkflows, runIDs),
 		RunE: a.withWorkflows(func(_ context.Context, s workflow.Service, args []string) error {
 			if all && len(args) > 0 {
 				return usagef("--all cannot be combined with an id")
@@ -155,7 +155,7 @@ func (a *app) workflowGraphCommand() *cobra.Command {
 		Short:             "Draw a workflow, or a run with its progress",
 		Example:           "  osf workflow graph autoimplement\n  osf workflow graph ship --mermaid",
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: a.completeWorkflow,
+		ValidArgsFunction: completeFirst(a.withWorkflows, workflowNames),
 		RunE: a.withWorkflows(func(ctx context.Context, s workflow.Service, args []string) error {
 			shape, steps, err := s.Picture(ctx, optional(args))
 			switch {
@@ -183,7 +183,7 @@ func (a *app) workflowWatchCommand() *cobra.Command {
 		Short:             "Follow and steer runs in a terminal panel",
 		Example:           "  osf workflow watch",
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: a.completeRun,
+		ValidArgsFunction: completeFirst(a.withWorkflows, runIDs),
 		RunE: a.withWorkflows(func(ctx context.Context, s workflow.Service, args []string) error {
 			if _, err := s.Current(optional(args)); err != nil && !errors.Is(err, workflow.ErrNoRuns) {
 				return err
@@ -196,33 +196,18 @@ func (a *app) workflowWatchCommand() *cobra.Command {
 	}
 }
 
-func (a *app) completeWorkflow(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-	return a.completeFirst(cmd, args, func(s workflow.Service) (choices []string) {
-		listings, _ := s.List(cmd.Context())
-		for _, l := range listings {
-			choices = append(choices, cobra.CompletionWithDesc(console.Clip(l.Name, 80), console.Clip(cmp.Or(l.Description, l.File), 80)))
-		}
-		return choices
-	})
-}
-
-func (a *app) completeRun(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-	return a.completeFirst(cmd, args, func(s workflow.Service) (choices []string) {
-		runs, _ := s.Runs()
-		for _, run := range runs {
-			choices = append(choices, cobra.CompletionWithDesc(run.ID, console.Clip(run.Name+": "+console.State(run), 80)))
-		}
-		return choices
-	})
-}
-
-// completeFirst completes a command's first argument. A completion has no way to report an error.
-func (a *app) completeFirst(cmd *cobra.Command, args []string, list func(workflow.Service) []string) (choices []string, _ cobra.ShellCompDirective) {
-	if len(args) == 0 {
-		_ = a.withWorkflows(func(_ context.Context, s workflow.Service, _ []string) error {
-			choices = list(s)
-			return nil
-		})(cmd, args)
+func workflowNames(ctx context.Context, s workflow.Service) (choices []string) {
+	listings, _ := s.List(ctx)
+	for _, l := range listings {
+		choices = append(choices, cobra.CompletionWithDesc(console.Clip(l.Name, 80), console.Clip(cmp.Or(l.Description, l.File), 80)))
 	}
-	return choices, cobra.ShellCompDirectiveNoFileComp
+	return choices
+}
+
+func runIDs(_ context.Context, s workflow.Service) (choices []string) {
+	runs, _ := s.Runs()
+	for _, run := range runs {
+		choices = append(choices, cobra.CompletionWithDesc(run.ID, console.Clip(run.Name+": "+console.State(run), 80)))
+	}
+	return choices
 }

@@ -238,6 +238,23 @@ func TestWorkflowAsksForPermissionOnTheTerminal(t *testing.T) {
 	}
 }
 
+func TestWorkflowAnswerWithoutTextAsksOnTheTerminal(t *testing.T) {
+	p := newWorkflowProject(t, `export default chain({ ask: checkpoint({ prompt: "Which_region?" }) })`)
+	p.check(p.command("start", "w").Run())
+	for _, attempt := range []struct{ keys, status string }{{keyCtrlD, "waiting"}, {"eu\n", "done"}} {
+		cmd, after := p.onTerminal("answer")
+		after("Which_region?", "")
+		after("Your answer:", attempt.keys)
+		_ = cmd.Wait()
+		if status := p.status(); status.Get("status").Str != attempt.status {
+			t.Fatalf("after %q: %s", attempt.keys, status)
+		}
+	}
+	if status := p.status(); status.Get("output.text").Str != "eu" {
+		t.Errorf("got %s", status)
+	}
+}
+
 func TestWorkflowPanelAnswersOpensAndStops(t *testing.T) {
 	p := newWorkflowProject(t, `export default chain({
 		ask: checkpoint({ prompt: "Which_region?" }), work: say(({ outputs }) => "!ask deploy_" + outputs.ask.text), rest: say("!say resting\n!hang") })`)

@@ -61,7 +61,7 @@ func (f *frame) walk(ctx context.Context) (Result, error) {
 			return Result{Exit: f.graph.ExitAt(node), Outputs: f.outputs, lastNode: node, last: f.outputs[node]}, nil
 		}
 		if limit := cmp.Or(f.graph.MaxSteps, DefaultMaxSteps); s.record.Number >= limit {
-			return Result{}, fmt.Errorf("%s reached its limit of %d steps before %s", f.graph.Name, limit, next)
+			return Result{}, fmt.Errorf("%s reached its limit of %d steps before %s; end the cycle sooner, or raise maxSteps", f.graph.Name, limit, next)
 		}
 		s = f.newStep(next, s.record.Number+1)
 	}

@@ -59,6 +59,27 @@ func (g *Graph) Shape() *Shape {
 	return shape
 }
 
+// Unreachable returns the paths of the nodes that no edges lead to from their graph's start.
+func (s *Shape) Unreachable() (paths []string) {
+	reached := map[string]bool{s.Nodes[0].ID: true}
+	// In the order of Nodes, each that can be reached has an edge from an earlier one.
+	for _, node := range s.Nodes {
+		if !reached[node.ID] {
+			paths = append(paths, node.ID)
+			continue
+		}
+		for _, e := range node.Edges {
+			reached[e.To] = true
+		}
+		if node.Child != nil {
+			for _, path := range node.Child.Unreachable() {
+				paths = append(paths, node.ID+"/"+path)
+			}
+		}
+	}
+	return paths
+}
+
 func (g *Graph) label(e Edge) string {
 	isRival := func(other Edge) bool {
 		return other.From == e.From && (other.When != nil || other.Choice != "") && (e.Choice == "" || other.Choice == e.Choice && other.When != nil)

@@ -62,8 +62,8 @@ func readFile(path, name string) (*file, settings.Problems) {
 		if syntax, ok := errors.AsType[*configfile.SyntaxError](err); ok {
 			problem.Line, problem.Message = max(syntax.Line, 1), syntax.Reason
 		}
-		if line := r.lines[min(problem.Line, len(r.lines))-1]; strings.Contains(line, ": {{") || strings.Contains(line, "- {{") {
-			problem.Fix = "put text that starts with {{ in quotes"
+		if line := r.lines[min(problem.Line, len(r.lines))-1]; strings.Contains(line, "{{") {
+			problem.Fix = "put text that holds {{ in quotes"
 		}
 		return nil, settings.Problems{problem}
 	}

@@ -3,6 +3,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -98,6 +99,10 @@ func (l Loop) Start(override Bounds) (*Pass, error) {
 // The run keeps its range, and takes the prompts from its file as they are now.
 func (l Loop) Resume(message string) (*Pass, error) {
 	r, err := l.current()
+	if errors.Is(err, ErrNoRun) {
+		// The project may have been moved during a pause.
+		err = cmp.Or(l.checkStateFile(), err)
+	}
 	if err != nil {
 		return nil, err
 	}

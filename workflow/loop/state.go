@@ -1,19 +1,12 @@
 package loop
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 
-	"github.com/natefinch/atomic"
 	"github.com/tidwall/gjson"
 
-	"osf/harnesses/configfile"
 	"osf/workflow/agent"
 	"osf/workflow/engine"
 	"osf/workflow/store"
@@ -156,18 +149,26 @@ func (l Loop) record(id string) (r record, err error) {
 		}
 	}
 	r.notifyError = gjson.GetBytes(outputs[notifyNode], "error").Str
-	if r.at, err = r.input.latest(outputs); err != nil || r.last.Status == store.Done || r.last.Kind != string(engine.KindAgent) {
-		return r, err
+	if r.at, err = r.input.latest(outputs); err == nil && r.last.Status != store.Done && r.last.Kind == string(engine.KindAgent) {
+		r.countUnfinishedTurn()
 	}
+	return r, err
+}
+
+// countUnfinishedTurn moves r.at to the prompt and the session of a turn that is running or has failed.
+func (r *record) countUnfinishedTurn() {
 	if r.last.Node == messageNode {
 		r.at = r.spec.At
-	} else if r.at.Last = *r.at.Next; r.at.Fresh {
-		r.at.Session, r.at.Fresh = agent.Session{}, false
+	} else {
+		r.at.Last = *r.at.Next
+		if r.at.Fresh {
+			r.at.Session, r.at.Fresh = agent.Session{}, false
+		}
 	}
-	if r.at.Control = nil; r.last.Session != "" {
+	r.at.Control = nil
+	if r.last.Session != "" {
 		r.at.Session = agent.Session{ID: r.last.Session, File: r.last.SessionFile}
 	}
-	return r, nil
 }
 
 func (r record) status() Status {
@@ -209,46 +210,4 @@ func orNull(text string) *string {
 		return nil
 	}
 	return &text
-}
-
-// export writes the state file.
-func (l Loop) export(id string) (State, error) {
-	r, err := l.record(id)
-	if err != nil {
-		return State{}, err
-	}
-	// An agent that commits everything should not commit our state and logs.
-	if dir := filepath.Dir(l.StateFile); filepath.Base(dir) == filepath.Dir(DefaultState) && os.Mkdir(dir, 0o777) == nil {
-		err = os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o666)
-	}
-	state := r.state()
-	return state, errors.Join(err, writeJSON(l.StateFile, state))
-}
-
-// checkStateFile refuses to export over anything that the store cannot give back.
-func (l Loop) checkStateFile() error {
-	data, err := configfile.ReadFile(l.StateFile)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	old := gjson.ParseBytes(data)
-	if !old.Get("schema_version").Exists() || !old.Get("run_id").Exists() {
-		return fmt.Errorf("%s is not a loop's state; move it away, or name another file with --state", l.show(l.StateFile))
-	}
-	if _, err := l.Engine.Store.Run(old.Get("run_id").Str); errors.Is(err, store.ErrNoRun) && old.Get("status").Str == string(Paused) {
-		return fmt.Errorf("%s holds a paused run that osf has no record of; delete the file, then pick up its item with 'osf loop run --start %d'",
-			l.show(l.StateFile), old.Get("current.counter").Int())
-	}
-	return nil
-}
-
-// writeJSON replaces a file in one step, so that a reader never sees half of it.
-func writeJSON(path string, v any) error {
-	data, err := json.MarshalIndent(v, "", "  ")
-	if err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
-		return err
-	}
-	return atomic.WriteFile(path, bytes.NewReader(append(data, '\n')))
 }

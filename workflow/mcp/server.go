@@ -4,12 +4,12 @@ package mcp
 import (
 	"context"
 	"encoding/json"
-	"strings"
 	"sync"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"osf/harnesses"
+	"osf/workflow/engine"
 	"osf/workflow/store"
 )
 
@@ -112,13 +112,11 @@ func failure(err error) (*sdk.CallToolResult, error) {
 }
 
 func result(reply any, refused bool) (*sdk.CallToolResult, error) {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false) // The model has to copy commands such as `a && b`.
-	if err := encoder.Encode(reply); err != nil {
+	text, err := engine.Encode(reply) // The model has to copy commands such as `a && b`.
+	if err != nil {
 		return nil, err
 	}
-	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: strings.TrimSpace(text.String())}}, IsError: refused}, nil
+	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(text)}}, IsError: refused}, nil
 }
 
 func (s *Server) open() (project, error) {

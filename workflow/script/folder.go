@@ -66,6 +66,23 @@ func (f Folder) Find(ctx context.Context, name string) (w Workflow, found bool, 
 	return w, found, err
 }
 
+// IsCalled reports whether a person could mean the file by name: its path, or its name with or
+// without endings.
+func IsCalled(file, name string) bool {
+	return strings.HasPrefix(strings.ToLower(path.Base(file))+".", strings.ToLower(filepath.Base(name))+".")
+}
+
+// Overlooked returns a file of the user's that is called name, whose ending keeps it from being loaded.
+func (f Folder) Overlooked(name string) (file string, found bool) {
+	files, _ := os.ReadDir(f.Path)
+	for _, file := range files {
+		if _, loaded := stemOf(file.Name()); !loaded && !file.IsDir() && IsCalled(file.Name(), name) {
+			return f.Shown + "/" + file.Name(), true
+		}
+	}
+	return "", false
+}
+
 // load loads the files with this stem, or with "" all.
 func (f Folder) load(ctx context.Context, only string) ([]Workflow, error) {
 	files, err := fs.ReadDir(f.files(), ".")

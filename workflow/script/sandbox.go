@@ -71,7 +71,12 @@ func (b *sandbox) log(call goja.FunctionCall) goja.Value {
 	}
 	var words []string
 	for _, argument := range call.Arguments {
-		words = append(words, engine.Text(b.toJSON(argument)))
+		// As JSON, an error would be {} and undefined would be null.
+		if object, ok := argument.(*goja.Object); ok && object.ClassName() != "Error" {
+			words = append(words, engine.Text(b.toJSON(argument)))
+		} else {
+			words = append(words, argument.String())
+		}
 	}
 	line := strings.Join(words, " ")
 	if b.logged += len(line) + 100; b.logged > logLimit {

@@ -34,6 +34,9 @@ func list[T any](s *Store, targets func(*T) []any, query string, args ...any) (a
 	return all, err
 }
 
+// alone is the target of a query for one column.
+func alone[T any](value *T) []any { return []any{value} }
+
 // blob is the column form of a JSON value, which is NULL where there is none.
 func blob(value *json.RawMessage) *[]byte { return (*[]byte)(value) }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 )
@@ -34,7 +35,8 @@ type Run struct {
 	// Kind names the feature that made the run, and that can build its graph again.
 	Kind string `json:"kind"`
 	Name string `json:"name"`
-	// Dir is the folder its agents work in.
+	// Dir is the folder its agents work in. One inside the project is stored relative to it, so
+	// that a run in a moved or copied project works there and not in the original.
 	Dir     string          `json:"dir"`
 	Status  Status          `json:"status"`
 	Exit    string          `json:"exit,omitempty"`
@@ -63,6 +65,9 @@ type Definition struct {
 
 // AddRun stores a new run.
 func (s *Store) AddRun(run Run, definition Definition) error {
+	if inside, err := filepath.Rel(s.root, run.Dir); err == nil && filepath.IsLocal(inside) {
+		run.Dir = filepath.ToSlash(inside)
+	}
 	return s.write(func(tx *sql.Tx) error {
 		if _, err := tx.Exec("INSERT INTO runs ("+runColumns+") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", run.columns()...); err != nil {
 			return err
@@ -93,7 +98,7 @@ func (s *Store) Definition(id string) (Definition, error) {
 
 // Run returns a run as it was last stored.
 func (s *Store) Run(id string) (Run, error) {
-	found, err := list(s, (*Run).columns, "SELECT "+runColumns+" FROM runs WHERE id = ?", id)
+	found, err := s.runsWhere("id = ?", id)
 	return ofRun(id, found, err)
 }
 
@@ -107,7 +112,7 @@ func (s *Store) RunStatus(id string) (status Status, err error) {
 }
 
 func runStatus(tx *sql.Tx, id string) (Status, error) {
-	found, err := collect(tx, func(s *Status) []any { return []any{s} }, "SELECT status FROM runs WHERE id = ?", id)
+	found, err := collect(tx, alone[Status], "SELECT status FROM runs WHERE id = ?", id)
 	return ofRun(id, found, err)
 }
 
@@ -123,7 +128,22 @@ func ofRun[T any](id string, found []T, err error) (T, error) {
 
 // Runs returns the runs of one kind, newest first.
 func (s *Store) Runs(kind string) ([]Run, error) {
-	return list(s, (*Run).columns, "SELECT "+runColumns+" FROM runs WHERE kind = ? ORDER BY number DESC", kind)
+	return s.runsWhere("kind = ? ORDER BY number DESC", kind)
+}
+
+func (s *Store) runsWhere(condition, value string) ([]Run, error) {
+	runs, err := list(s, (*Run).columns, "SELECT "+runColumns+" FROM runs WHERE "+condition, value)
+	for i, run := range runs {
+		if filepath.IsLocal(run.Dir) {
+			runs[i].Dir = filepath.Join(s.root, run.Dir)
+		}
+	}
+	return runs, err
+}
+
+// RunIDs returns the ids that start with the prefix, of runs of any kind.
+func (s *Store) RunIDs(prefix string) ([]string, error) {
+	return list(s, alone[string], "SELECT id FROM runs WHERE instr(id, ?) = 1 ORDER BY id", prefix)
 }
 
 // An Outcome is a run's new status and what goes with it.

@@ -55,21 +55,6 @@ func (s *Store) UpdateSession(change func(active []byte) ([]Session, error)) err
 
 // ArchivedSessions returns, newest first, the documents of the closed sessions of all worktrees
 // whose id starts with the prefix.
-func (s *Store) ArchivedSessions(idPrefix string, limit int) (documents [][]byte, err error) {
-	err = s.read(func(tx *sql.Tx) error {
-		rows, err := tx.Query("SELECT document FROM sessions WHERE archived AND instr(id, ?) = 1 ORDER BY number DESC LIMIT ?", idPrefix, limit)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = rows.Close() }()
-		for rows.Next() {
-			var document []byte
-			if err := rows.Scan(&document); err != nil {
-				return err
-			}
-			documents = append(documents, document)
-		}
-		return rows.Err()
-	})
-	return documents, err
+func (s *Store) ArchivedSessions(idPrefix string, limit int) ([][]byte, error) {
+	return list(s, alone[[]byte], "SELECT document FROM sessions WHERE archived AND instr(id, ?) = 1 ORDER BY number DESC LIMIT ?", idPrefix, limit)
 }
