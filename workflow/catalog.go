@@ -88,7 +88,7 @@ func (s Service) List(ctx context.Context) (listings []Listing, err error) {
 			if w.Graph != nil {
 				listing.Description = w.Graph.Description
 			}
-			if !w.Bundled() {
+			if !w.Source.Bundled() {
 				listing.File = w.Source.Entry
 			}
 			listings = append(listings, listing)

@@ -12,6 +12,8 @@ import (
 	"os/exec"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"osf/harnesses"
 	"osf/workflow/agent"
 	"osf/workflow/engine"
@@ -56,6 +58,9 @@ type Request struct {
 // ErrInput means that a Request's Input is not a JSON object.
 var ErrInput = errors.New(`the input must be a JSON object, such as {"everyMinutes": 5}`)
 
+// ErrNoTask means that a Request has no task for a workflow that needs one.
+var ErrNoTask = errors.New("needs a task")
+
 func (r Request) input() (json.RawMessage, error) {
 	var input map[string]json.RawMessage
 	if err := json.Unmarshal([]byte(cmp.Or(r.Input, "{}")), &input); err != nil || input == nil {
@@ -83,6 +88,10 @@ func (s Service) create(ctx context.Context, r Request, chat bool) (engine.Run, 
 	w, err := s.Find(ctx, r.Name)
 	if err != nil {
 		return engine.Run{}, err
+	}
+	// A chat's agent can take the task from the conversation.
+	if w.Graph.NeedsTask && !chat && !gjson.GetBytes(input, "task").Exists() {
+		return engine.Run{}, fmt.Errorf("%s %w", w.Name, ErrNoTask)
 	}
 	// The harness of a chat is given whether or not it is needed.
 	if needsHarness(w.Graph, chat) || !chat && r.Harness != "" {
@@ -263,6 +272,12 @@ func (s Service) change(ctx context.Context, run engine.Run, sp spec, changes Ch
 		return err
 	}
 	return s.Engine.Redefine(run.ID, graph, encoded)
+}
+
+// Editable reports whether a run goes by a workflow file of the user's.
+func (s Service) Editable(run engine.Run) bool {
+	sp, err := s.spec(run)
+	return err == nil && !sp.Source.Bundled()
 }
 
 // Edited reports whether a run's workflow now differs from the one it goes by.

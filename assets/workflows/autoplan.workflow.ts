@@ -6,6 +6,7 @@ const isOption = (option: any) => isText(option?.id) && isText(option.approach)
 export default defineWorkflow({
   name: "autoplan",
   description: "Weigh the ways to do a task, choose one and plan it",
+  needsTask: true,
   startAt: "capture",
   maxSteps: 20,
   nodes: {

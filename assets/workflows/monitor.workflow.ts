@@ -6,6 +6,7 @@ const mostActionsInARow = 3
 export default defineWorkflow({
   name: "monitor",
   description: "Watch something until it is done, and act as the task allows",
+  needsTask: true,
   startAt: "begin",
   maxSteps: 10_000,
   nodes: {

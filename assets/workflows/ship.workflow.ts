@@ -14,6 +14,7 @@ const story = ({ outputs: { plan, document, implement } }: Context) => ({
 export default defineWorkflow({
   name: "ship",
   description: "Plan, record and implement a task, without stopping to ask",
+  needsTask: true,
   startAt: "plan",
   maxSteps: 80,
   includes: {

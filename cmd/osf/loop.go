@@ -91,6 +91,7 @@ func (f *loopFlags) inLoop(run func(context.Context, loop.Loop, []string) error)
 func (f *loopFlags) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "run",
+		Aliases: []string{"start"},
 		Short:   "Start the loop",
 		Example: "  osf loop run\n  osf loop run --start 14 --end 16",
 		Args:    cobra.NoArgs,

@@ -28,6 +28,7 @@ func (a *app) workflowCommand() *cobra.Command {
 	}
 	cmd.AddCommand(&cobra.Command{
 		Use:     "list",
+		Aliases: []string{"ls"},
 		Short:   "List the workflows you can start",
 		Example: "  osf workflow list --json",
 		Args:    cobra.NoArgs,
@@ -62,9 +63,10 @@ func (a *app) workflowStartCommand() *cobra.Command {
 	var request workflow.Request
 	var detach bool
 	cmd := &cobra.Command{
-		Use:   "start NAME [TASK]",
-		Short: "Start a workflow and follow it",
-		Long:  "Start a workflow and follow it. The exit code is 0 when it is done or waits for your answer.",
+		Use:     "start NAME [TASK]",
+		Aliases: []string{"run"},
+		Short:   "Start a workflow and follow it",
+		Long:    "Start a workflow and follow it. The exit code is 0 when it is done or waits for your answer.",
 		Example: "  osf workflow start ship \"Add a --quiet flag\"\n" +
 			"  osf workflow start monitor \"The CI run of this branch\" --input '{\"everyMinutes\": 5}' --detach",
 		Args: func(_ *cobra.Command, args []string) error {
@@ -77,9 +79,12 @@ func (a *app) workflowStartCommand() *cobra.Command {
 		RunE: a.withWorkflows(func(ctx context.Context, s workflow.Service, args []string) error {
 			request.Name, request.Task = args[0], strings.Join(args[1:], " ")
 			run, err := s.Create(ctx, request)
-			if errors.Is(err, workflow.ErrInput) {
+			switch {
+			case errors.Is(err, workflow.ErrInput):
 				return usagef("--input: %w", err)
-			} else if err != nil {
+			case errors.Is(err, workflow.ErrNoTask):
+				return usagef(`%w, as in: osf workflow start %s "TASK"`, err, request.Name)
+			case err != nil:
 				return err
 			}
 			shape, err := s.Engine.Shape(run.ID)
@@ -216,7 +221,7 @@ func (a *app) executeRun(ctx context.Context, s workflow.Service, run engine.Run
 	}
 	run, err := a.follower(s.Engine).Follow(ctx, run.ID, func(ctx context.Context) (engine.Run, error) { return s.Execute(ctx, run, false) })
 	if err == nil {
-		err = a.reportStop(run)
+		err = a.reportStop(s, run)
 	}
 	switch {
 	case err != nil:
@@ -243,31 +248,31 @@ func (a *app) reportGoing(s workflow.Service, run engine.Run) error {
 }
 
 // reportStop reports where a followed run has come to.
-func (a *app) reportStop(run engine.Run) error {
+func (a *app) reportStop(s workflow.Service, run engine.Run) error {
 	switch {
 	case a.json:
 		return a.printJSON(run)
 	case run.Status == store.Done:
 		a.warnf("Run %s is %s.\n", run.ID, console.State(run))
-		a.printf("%s", outcome(run))
+		a.printf("%s", outcome(s, run))
 	case run.Status == store.Failed:
-		a.warnf("%s", outcome(run))
+		a.warnf("%s", outcome(s, run))
 	default:
-		a.printf("%s", outcome(run))
+		a.printf("%s", outcome(s, run))
 	}
 	return nil
 }
 
 // outcome returns a run's result, or what it needs, as whole lines.
-func outcome(run engine.Run) string {
+func outcome(s workflow.Service, run engine.Run) string {
 	var text strings.Builder
 	if run.Status == store.Done && string(run.Output) != "null" {
 		fmt.Fprintln(&text, strings.TrimRight(console.Result(run.Output), "\n"))
 	}
 	if run.Status == store.Failed {
 		fmt.Fprintf(&text, "Run %s failed: %s\nContinue it with: %s\n", run.ID, run.Error, console.HowToResume(run))
-		if run.Kind == workflow.Kind {
-			text.WriteString("That goes by the same input and files; --reload takes your edits to the workflow.\n")
+		if s.Editable(run) {
+			text.WriteString("If you edit the workflow first, add --reload.\n")
 		}
 	}
 	for _, q := range run.Questions {

@@ -131,7 +131,7 @@ func (a *app) showRun(s workflow.Service, run engine.Run) error {
 	for _, step := range steps {
 		a.printf("  %s\n", console.StepLine(step))
 	}
-	if text := outcome(run); text != "" {
+	if text := outcome(s, run); text != "" {
 		a.printf("\n%s", text)
 	}
 	return a.mentionOthers(s, run)

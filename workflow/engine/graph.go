@@ -18,9 +18,11 @@ const DefaultMaxSteps = 100
 type Graph struct {
 	Name        string
 	Description string
-	Start       string
-	Nodes       map[string]Node
-	Edges       []Edge
+	// NeedsTask says that a person must give the graph's input a task.
+	NeedsTask bool
+	Start     string
+	Nodes     map[string]Node
+	Edges     []Edge
 	// Exits names the ways the graph can end, each by its last node.
 	Exits map[string]string
 	// MaxSteps bounds the steps of one pass through this graph. A child graph has its own.

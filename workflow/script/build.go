@@ -59,11 +59,11 @@ func (b *builder) workflow(outer fields, value goja.Value, what string) *engine.
 	defer func() { b.above = b.above[:len(b.above)-1] }()
 
 	f.what = "the workflow"
-	f.only("name", "description", "startAt", "nodes", "includes", "edges", "exits", "maxSteps")
+	f.only("name", "description", "needsTask", "startAt", "nodes", "includes", "edges", "exits", "maxSteps")
 	f.require("name", "startAt", "nodes")
 	g := &engine.Graph{
 		Name: f.text("name"), Description: strings.Join(strings.Fields(f.text("description")), " "),
-		Start: f.text("startAt"), MaxSteps: f.count("maxSteps"),
+		NeedsTask: f.flag("needsTask"), Start: f.text("startAt"), MaxSteps: f.count("maxSteps"),
 		Nodes: map[string]engine.Node{}, Exits: map[string]string{},
 	}
 	if slices.Contains(reservedNames(), strings.ToLower(g.Name)) {

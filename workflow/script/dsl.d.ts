@@ -27,6 +27,8 @@ declare module "osf/dsl" {
     name: string
     /** One line for `osf workflow list`. */
     description?: string
+    /** Makes `osf workflow start` refuse to go without a task. */
+    needsTask?: boolean
     startAt: string
     nodes: Record<string, Node>
     includes?: Record<string, Node>

@@ -126,6 +126,8 @@ func (f fields) count(key string) int {
 	return int(value.ToInteger())
 }
 
+func (f fields) flag(key string) bool { return f.get(key) != nil && f.get(key).ToBoolean() }
+
 func (f fields) function(key string) goja.Callable {
 	fn, _ := goja.AssertFunction(f.typed(key, "a function", isFunction))
 	return fn

@@ -45,9 +45,6 @@ type Workflow struct {
 	Problems Problems
 }
 
-// Bundled reports whether the workflow comes with osf.
-func (w Workflow) Bundled() bool { return isBundled(w.Source.Entry) }
-
 // Load returns the workflows in the folder, which need not exist, in the order of their files.
 func (f Folder) Load(ctx context.Context) ([]Workflow, error) { return f.load(ctx, "") }
 

@@ -44,8 +44,7 @@ func (b *builder) node(f fields) engine.Node {
 	case engine.KindMap:
 		f.only("workflow", "items", "limit", "keepGoing")
 		f.require("items")
-		keepGoing := f.get("keepGoing") != nil && f.get("keepGoing").ToBoolean()
-		return engine.Map{Graph: f.child(), Items: computed(f, "items", b.items), Limit: f.count("limit"), KeepGoing: keepGoing}
+		return engine.Map{Graph: f.child(), Items: computed(f, "items", b.items), Limit: f.count("limit"), KeepGoing: f.flag("keepGoing")}
 	}
 	f.report("", "%s must be made by compute, agent, decision, checkpoint, wait, includeWorkflow or mapWorkflow", f.what)
 	return nil

@@ -30,6 +30,9 @@ type Source struct {
 	Files map[string]string `json:"files"`
 }
 
+// Bundled reports whether the workflow comes with osf.
+func (s Source) Bundled() bool { return isBundled(s.Entry) }
+
 // A Problem is a fault in a workflow file. Line is 0 where no line is at fault.
 type Problem struct {
 	File    string `json:"file"`
