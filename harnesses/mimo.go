@@ -55,7 +55,7 @@ var mimoRules = Rules{{
 		}
 		return append(all, opencodeSources(v, "mimocode", mimoConfig, mimoAgents, opencode1Commands, mimoSkills)...)
 	},
-	Instructions: Instructions{Files: func(v View) []string { return opencodeInstructions(v, "mimocode", "CLAUDE.md") }},
+	Instructions: Instructions{Key: "instructions", Files: func(v View) []string { return opencodeInstructions(v, "mimocode", "CLAUDE.md") }},
 	Servers:      opencodeServers,
 	DefaultAgent: DefaultAgentRules{"default_agent", "build plan compose orchestrator", true, failsPrompts},
 	List:         listOpencode1,

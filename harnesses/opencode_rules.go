@@ -15,7 +15,7 @@ var opencodeRules = Rules{{
 			opencodeSources(v, "opencode", opencode1Config, opencode1Agents, opencode1Commands, opencode1Skills),
 			opencode1Skills.borrowed(paths(v.roots(), ".claude/skills")...))
 	},
-	Instructions: Instructions{Files: func(v View) []string { return opencodeInstructions(v, "opencode", "CLAUDE.md") }},
+	Instructions: Instructions{Key: "instructions", Files: func(v View) []string { return opencodeInstructions(v, "opencode", "CLAUDE.md") }},
 	Servers:      opencodeServers,
 	DefaultAgent: DefaultAgentRules{"default_agent", "build plan", true, failsPrompts},
 	List:         listOpencode1,
@@ -38,7 +38,7 @@ var opencodeRules = Rules{{
 		}
 		return append(all, Source{Variable: "OPENCODE_CONFIG_CONTENT", Config: opencode2Config})
 	},
-	Instructions: Instructions{Files: func(v View) []string { return opencodeInstructions(v, "opencode") }},
+	Instructions: Instructions{Key: "instructions", Files: func(v View) []string { return opencodeInstructions(v, "opencode") }},
 	Servers:      opencodeServers,
 	DefaultAgent: DefaultAgentRules{"default_agent", "build plan", true, &Effect{Loss, "start with the build agent"}},
 	List:         listOpencode2,
@@ -228,7 +228,7 @@ var (
 
 // The shapes that OpenCode 2 brought, which version 1 loads in part.
 var (
-	opencodeNativeModel = &Shape{Types: Text | Object, Valid: hasProvider, Hint: "written as provider/model"}
+	opencodeNativeModel = &Shape{Types: Text | Object, Valid: hasProvider, Hint: "an id of the form provider/model"}
 	opencodeNativeRules = &Shape{Types: List, Each: &Shape{Types: Object, Required: "action resource effect", Keys: []Key{{"effect", opencodeAction}}}}
 	opencodeNativeAgent = &Shape{Invalid: skips, Types: Object, Unknown: ignores, Keys: []Key{
 		{"system description variant name", textValue}, {"hidden disabled", flagValue}, {"steps", countValue}, {"request", objectValue},

@@ -219,6 +219,8 @@ const (
 type Instructions struct {
 	// Files lists paths and glob patterns.
 	Files func(View) []string
+	// Key is the setting in which the user lists some of them.
+	Key string
 	// Imports is whether a line "@path" includes another file.
 	Imports bool
 	// Past follows when a project's file has more than Limit bytes.

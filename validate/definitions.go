@@ -3,6 +3,7 @@ package validate
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"path"
 	"strings"
 
@@ -23,6 +24,9 @@ func (r *reader) readFolder(source *harnesses.Source) {
 	for _, file := range listing.miscased {
 		r.object(place{path: file}, MisplacedFile, skips, "a skill's file must be called "+assets.SkillFile+", in capitals", "rename it")
 	}
+	for _, e := range listing.strays {
+		r.adviseOnStray(e, rules)
+	}
 	for _, e := range listing.entries {
 		base, at := path.Base(e.relative), place{path: e.real}
 		switch nested := rules.Flat && base != e.relative; {
@@ -34,6 +38,17 @@ func (r *reader) readFolder(source *harnesses.Source) {
 		case r.readable(e.file, skips):
 			r.readDefinition(source, e)
 		}
+	}
+}
+
+// adviseOnStray tells a definition in the wrong form from notes by its description.
+func (c *checker) adviseOnStray(e *entry, rules *harnesses.FolderRules) {
+	switch at := (place{path: e.real}); {
+	case !e.file.as(rules).fields.Get("description").Exists():
+	case rules.Category == harnesses.Skills:
+		c.advise(at, MisplacedFile, "this looks like a skill, but a skill is a folder, so harnesses may skip it", "move it to "+path.Join(e.relative, assets.SkillFile))
+	default:
+		c.advise(at, MisplacedFile, fmt.Sprintf("only %s files define %ss in this folder", rules.Extension, rules.Category), "rewrite it as "+e.relative+rules.Extension)
 	}
 }
 

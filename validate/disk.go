@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -115,7 +116,7 @@ func (d *disk) preload(sources []harnesses.Source) {
 	jobs = nil
 	files := map[string]*file{}
 	for _, listing := range d.folders {
-		for _, e := range listing.entries {
+		for _, e := range slices.Concat(listing.entries, listing.strays) {
 			if files[e.real] == nil {
 				files[e.real] = &file{path: e.real}
 				f := files[e.real]

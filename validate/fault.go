@@ -56,14 +56,22 @@ func (c *checker) findings() []Finding {
 	var order []identity
 	same, harmed := map[identity][]fault{}, map[spot][]*reader{}
 	skipped := map[string]bool{}
+	misplaced := map[spot]fault{}
+	spotOf := func(f fault) spot { return spot{f.path, strings.Join(f.key, "\x00")} }
 	for _, f := range c.faults {
 		skipped[f.path] = skipped[f.path] || f.effect.Harm == harnesses.Skipped
+		if f.code == MisplacedKey {
+			misplaced[spotOf(f)] = f
+		}
 	}
 	for _, f := range c.faults {
 		if f.code == SkillSpec && skipped[f.path] { // It would repeat the reason, in general terms.
 			continue
 		}
-		id := identity{spot{f.path, strings.Join(f.key, "\x00")}, f.line, f.cause}
+		if other, ok := misplaced[spotOf(f)]; ok && f.code == InvalidValue { // Two fixes would contradict each other.
+			f.code, f.cause, f.fix = other.code, other.cause, other.fix
+		}
+		id := identity{spotOf(f), f.line, f.cause}
 		if same[id] == nil {
 			order = append(order, id)
 		}

@@ -32,7 +32,9 @@ type folder struct {
 	entries []*entry
 	// miscased are skill files whose name is in the wrong letter case.
 	miscased []string
-	broken   []*fs.PathError
+	// strays are Markdown files that lie directly in a folder which wants another kind.
+	strays []*entry
+	broken []*fs.PathError
 
 	names   int
 	visited map[string]bool
@@ -129,6 +131,8 @@ func (f *folder) readDir(relative, dir string) {
 			f.entries = append(f.entries, &entry{relative: stem, real: path})
 		case f.extension == "" && relative != "" && strings.EqualFold(name, assets.SkillFile):
 			f.miscased = append(f.miscased, path)
+		case relative == "" && filepath.Ext(name) == ".md" && child.Type().IsRegular():
+			f.strays = append(f.strays, &entry{relative: strings.TrimSuffix(name, ".md"), real: path})
 		default:
 			f.enter(below, path, child.Type())
 		}

@@ -31,6 +31,7 @@ func (f *file) parseFrontmatter(text []byte) (body []byte) {
 	case found:
 		f.text = bytes.Clone(frontmatter) // The body is not worth keeping.
 		f.parse(configfile.YAML, f.text)
+		f.blameUnquoted()
 	case bytes.HasPrefix(body, []byte("---\r")):
 		f.syntax = &configfile.SyntaxError{Reason: "a line ends in CR alone; save the file with LF or CRLF line endings"}
 	case !startsLikeFrontmatter(bytes.TrimSpace(body)):
@@ -41,9 +42,31 @@ func (f *file) parseFrontmatter(text []byte) (body []byte) {
 			f.text = bytes.Clone(body[len("---\n"):])
 		}
 	default:
-		f.syntax = &configfile.SyntaxError{Reason: "the frontmatter does not start the file; remove the space above it"}
+		f.syntax = &configfile.SyntaxError{Reason: "the frontmatter does not start the file; remove the blank lines or spaces before it"}
 	}
 	return body
+}
+
+// blameUnquoted replaces the parser's words where the line at fault only lacks quotes, as "hint: [a] [b]" does.
+func (f *file) blameUnquoted() {
+	if f.syntax == nil || strings.Contains(f.syntax.Reason, "; ") {
+		return
+	}
+	lines := strings.Split(string(f.text), "\n")
+	if f.syntax.Line < 1 || f.syntax.Line > len(lines) {
+		return
+	}
+	line := lines[f.syntax.Line-1]
+	key, value, _ := splitField(line)
+	if strings.Count(value, "[")+strings.Count(value, "{") != strings.Count(value, "]")+strings.Count(value, "}") {
+		return // A list or an object may have been meant.
+	}
+	var alone, quoted file
+	alone.parse(configfile.YAML, []byte(line))
+	quoted.parse(configfile.YAML, mend(line, harnesses.QuoteSymbols))
+	if alone.syntax != nil && alone.syntax.Reason == f.syntax.Reason && quoted.syntax == nil {
+		f.syntax.Reason = key + " holds characters that have a meaning in YAML; put its value in quotes"
+	}
 }
 
 func startsLikeFrontmatter(text []byte) bool {

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"osf/harnesses"
@@ -20,6 +21,7 @@ func (r *reader) checkInstructions() {
 		}
 	}
 	rules, counted := r.edition.Instructions, map[string]bool{}
+	r.checkListedFiles(rules.Key)
 	var files []string
 	for _, pattern := range rules.Files(r.view) {
 		files = append(files, matches(pattern)...)
@@ -51,6 +53,33 @@ func (r *reader) checkInstructions() {
 	}
 }
 
+// checkListedFiles finds the instruction files that a project's config names under key, and that are not there.
+func (r *reader) checkListedFiles(key string) {
+	for _, f := range r.setting(key) {
+		listed := f.doc.Get([]string{key}).Array()
+		for i, item := range listed[:min(len(listed), maxFaults)] {
+			if r.inProject(f.path) && mustExist(item.Str) && !r.foundUpward(item.Str) {
+				r.advise(f.place([]string{key, strconv.Itoa(i)}), DeadLink, item.Str+" is not there, so the model goes without these instructions",
+					"add the file, or correct the path, which starts at the project's folder")
+			}
+		}
+	}
+}
+
+// mustExist is false for a pattern, a URL or a variable, and for the session's notes, which come and go.
+func mustExist(path string) bool {
+	return !strings.ContainsAny(path, "*?[{:") && !strings.HasSuffix(path, harnesses.SessionNotes)
+}
+
+// foundUpward reports whether path leads somewhere from the project's folder, or from one above it.
+func (c *checker) foundUpward(path string) bool {
+	for site := c.site; ; site.Root = filepath.Dir(site.Root) {
+		if _, err := os.Lstat(site.Resolve(path)); err == nil || site.Root == filepath.Dir(site.Root) {
+			return err == nil
+		}
+	}
+}
+
 // matches expands the wildcards in a path, leaving alone what only looks like one in the folders above them.
 func matches(pattern string) []string {
 	fixed, _, wild := strings.Cut(pattern, "*")
@@ -65,13 +94,23 @@ func matches(pattern string) []string {
 	return found
 }
 
-// imports returns the files that lines of the form "@path" include.
+// imports returns the files that lines of the form "@path" include, and reports the Markdown files that are missing.
 func (c *checker) imports(path string) []string {
 	text, _ := configfile.ReadFile(path)
 	var files []string
+	number, fenced := 0, false
 	for line := range strings.Lines(string(trimBOM(text))) {
-		if target, ok := strings.CutPrefix(strings.TrimSpace(line), "@"); ok && len(files) < maxFaults {
-			files = append(files, c.referenced(&file{path: path}, target))
+		number, line = number+1, strings.TrimSpace(line)
+		fenced = fenced != strings.HasPrefix(line, "```")
+		target, ok := strings.CutPrefix(line, "@")
+		if !ok || fenced || len(files) == maxFaults {
+			continue
+		}
+		imported := c.referenced(&file{path: path}, target)
+		files = append(files, imported)
+		if _, err := os.Lstat(imported); err != nil && filepath.Ext(target) == ".md" && !strings.Contains(target, " ") && mustExist(target) {
+			c.advise(place{path: path, line: number}, DeadLink, target+" is not there, so the model goes without these instructions",
+				"add the file, or correct the path, which starts at this file's folder")
 		}
 	}
 	return files

@@ -99,6 +99,9 @@ func (r *reader) resolve(d *definition) *server {
 	}
 	if key := cmp.Or(keyIn(d.fields, "httpUrl"), keyIn(d.fields, "url")); key != "" {
 		s.Command, s.URL = nil, r.expand(d, get(key).Str, key)
+		if written := get(key).Str; !strings.Contains(written, "://") && !strings.ContainsAny(written, "${") {
+			r.advise(d.place(key), InvalidValue, fmt.Sprintf("the MCP server %q has no whole URL, so it cannot be reached", d.name), "start it with https:// or http://")
+		}
 	}
 	if dir := r.expand(d, get("cwd").Str, "cwd"); dir != "" {
 		s.Dir = r.site.Resolve(dir)

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -63,6 +64,9 @@ func (a *app) validate(ctx context.Context, o validateOptions) error {
 		}
 	}
 	site, err := a.site()
+	if errors.Is(err, harnesses.ErrHomeIsNoProject) && !a.projectFlag {
+		site, err = a.env.GlobalSite(), nil
+	}
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -27,7 +26,11 @@ func (a *app) printReport(report validate.Report) {
 	} else {
 		a.printf("\n%s and %s for %s.\n", count(report.Count(validate.Error), "error"), count(report.Count(validate.Warning), "warning"), titles)
 	}
-	if fatal := slices.IndexFunc(report.Findings, func(f validate.Finding) bool { return !f.Fatal }); fatal > 0 {
+	fatal := 0
+	for fatal < len(report.Findings) && report.Findings[fatal].Fatal {
+		fatal++
+	}
+	if fatal > 0 {
 		a.printf("A harness will not start until you fix the %s at the top.\n", count(fatal, "error"))
 	}
 	a.printf("Context added to every request:\n")

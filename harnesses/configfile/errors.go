@@ -63,11 +63,11 @@ func blamePaste(src text, err error) error {
 	}
 	switch near := src[at:src.nextLine(src.nextLine(at))]; {
 	case bytes.ContainsAny(near, "\u00a0\u200b"):
-		problem.Reason += " (there is a no-break or zero-width space nearby; retype it)"
+		problem.Reason += " (there is a no-break or zero-width space nearby); retype it"
 	case bytes.ContainsAny(near, "“”"):
-		problem.Reason += " (there are curly quotes nearby; use straight ones)"
+		problem.Reason += " (there are curly quotes nearby); use straight ones"
 	case bytes.Contains(near, []byte("```")):
-		problem.Reason += " (there is a Markdown code fence nearby; remove it)"
+		problem.Reason += " (there is a Markdown code fence nearby); remove it"
 	}
 	return problem
 }
