@@ -112,9 +112,10 @@ func (s backups) save(p *Plan) (*backup, error) {
 			continue
 		}
 		saved := savedFile{Path: f.real, Mode: f.before.mode, After: f.after.fingerprint(), Config: f.config}
-		if f.before.shape == symlink {
+		switch f.before.shape {
+		case symlink:
 			saved.Link = string(f.before.data)
-		} else if f.before.shape == regular {
+		case regular:
 			saved.Copy = fmt.Sprintf("%d-%s", len(b.Files), filepath.Base(f.real))
 			copies = append(copies, step{do: func() error { return copy.Copy(f.real, filepath.Join(b.dir, saved.Copy), options) }})
 		}

@@ -27,6 +27,7 @@ func bigConfig(size int) tree {
 }
 
 func benchmarkSizes(b *testing.B, run func(b *testing.B, s testSite, request Request)) {
+	b.Helper()
 	inputs := []struct {
 		name  string
 		files func() tree
@@ -53,6 +54,7 @@ func benchmarkSizes(b *testing.B, run func(b *testing.B, s testSite, request Req
 
 func BenchmarkInstall(b *testing.B) {
 	benchmarkSizes(b, func(b *testing.B, s testSite, request Request) {
+		b.Helper()
 		for b.Loop() {
 			s.install(request)
 			b.StopTimer()
@@ -64,6 +66,7 @@ func BenchmarkInstall(b *testing.B) {
 
 func BenchmarkNothingToDo(b *testing.B) {
 	benchmarkSizes(b, func(b *testing.B, s testSite, request Request) {
+		b.Helper()
 		s.install(request)
 		for b.Loop() {
 			if !s.install(Request{}).Empty() {
@@ -75,6 +78,7 @@ func BenchmarkNothingToDo(b *testing.B) {
 
 func BenchmarkUninstall(b *testing.B) {
 	benchmarkSizes(b, func(b *testing.B, s testSite, request Request) {
+		b.Helper()
 		for b.Loop() {
 			b.StopTimer()
 			s.install(request)

@@ -125,11 +125,11 @@ func (c Choices) choosePacks(site harnesses.Site, config *settings.Config) ([]st
 		}
 	}
 	for _, dir := range c.Packs {
-		real, err := harnesses.RealDir(dir)
+		resolved, err := harnesses.RealDir(dir)
 		if err != nil {
 			return nil, err
 		}
-		config.Packs = toggled(config.Packs, site.Show(real), true)
+		config.Packs = toggled(config.Packs, site.Show(resolved), true)
 	}
 	return normalized(rest), nil
 }

@@ -58,7 +58,8 @@ func journeys() []journey {
 	}
 }
 
-func (j journey) start(t *testing.T) (testSite, *Plan, []step) {
+func (j journey) start(t *testing.T) (testSite, []step) {
+	t.Helper()
 	s := newSite(t, teamProject())
 	j.prepare(s)
 	plan, err := j.plan(s)
@@ -69,12 +70,13 @@ func (j journey) start(t *testing.T) (testSite, *Plan, []step) {
 	for _, stage := range plan.steps() {
 		steps = append(steps, stage.steps...)
 	}
-	return s, plan, steps
+	return s, steps
 }
 
 // killed returns a site on which the run died after n steps, in the middle of the next write.
 func (j journey) killed(t *testing.T, n int) testSite {
-	s, _, steps := j.start(t)
+	t.Helper()
+	s, steps := j.start(t)
 	for _, step := range steps[:n] {
 		s.must(step.do())
 	}
@@ -88,7 +90,7 @@ func TestKilledAtEveryWrite(t *testing.T) {
 	for _, j := range journeys() {
 		t.Run(j.name, func(t *testing.T) {
 			t.Parallel()
-			s, _, steps := j.start(t)
+			s, steps := j.start(t)
 			before := s.tree()
 			s.run(func() (*Plan, error) { return j.plan(s) })
 			after := s.tree()
@@ -127,7 +129,7 @@ func TestFullDiskAtEveryWriteChangesNothing(t *testing.T) {
 	for _, j := range journeys() {
 		t.Run(j.name, func(t *testing.T) {
 			t.Parallel()
-			s, _, steps := j.start(t)
+			s, steps := j.start(t)
 			before := s.tree()
 			for n := range steps {
 				full := append(slices.Clone(steps[:n]), step{do: func() error { return syscall.ENOSPC }})

@@ -104,7 +104,7 @@ func (b *builder) choose() error {
 	}
 	p.Roles = append(slices.Clone(roles), b.droppedRoles(roles)...)
 	path := p.Site.SettingsFile(settings.ModelsFile)
-	doc, err := b.disk.Config(path)
+	doc, err := b.Config(path)
 	if err != nil {
 		return err
 	}

@@ -56,11 +56,11 @@ func WriteRegistry(project harnesses.Site, list []*harnesses.Harness) ([]Registe
 
 // findSkills visits the skills in and below dir. It follows links, as harnesses do, but enters no folder twice.
 func findSkills(dir string, visited map[string]bool, visit func(path string, meta assets.SkillMeta)) {
-	real, err := filepath.EvalSymlinks(dir)
-	if err != nil || visited[real] {
+	resolved, err := filepath.EvalSymlinks(dir)
+	if err != nil || visited[resolved] {
 		return
 	}
-	visited[real] = true
+	visited[resolved] = true
 	path := filepath.Join(dir, assets.SkillFile)
 	if text, err := configfile.ReadFile(path); err == nil {
 		// `osf validate` explains a skill that is left out here.

@@ -20,6 +20,7 @@ type testSite struct {
 }
 
 func newSite(tb testing.TB, files tree) testSite {
+	tb.Helper()
 	dir, err := filepath.EvalSymlinks(tb.TempDir())
 	if err != nil {
 		tb.Fatal(err)
@@ -78,9 +79,9 @@ func (s testSite) install(request Request) *Plan {
 	return s.run(func() (*Plan, error) { return s.planInstall(request) })
 }
 
-func (s testSite) uninstall(names ...string) *Plan {
+func (s testSite) uninstall(names ...string) {
 	s.Helper()
-	return s.run(func() (*Plan, error) { return Uninstall(s.Site, names) })
+	s.run(func() (*Plan, error) { return Uninstall(s.Site, names) })
 }
 
 // tree maps paths to contents. A folder's path ends in a slash, and a link's content starts with an arrow.
