@@ -103,7 +103,9 @@ func (b *builder) releaseState() error {
 	if slices.ContainsFunc(entries, func(e os.DirEntry) bool {
 		return !e.Type().IsRegular() || e.Name() != ".gitignore" && e.Name() != registryFile
 	}) {
-		return nil
+		b.report(record{Kind: folderKind, Path: settings.StatePath}, Change{Action: Left, Note: "your runs, sessions and tasks; delete it if you no longer need them"})
+		_, err := b.owned(path) // once the plan knows it, it is not reported again as a stranger in its parent
+		return err
 	}
 	for _, entry := range entries {
 		f, err := b.owned(filepath.Join(path, entry.Name()))
