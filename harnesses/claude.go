@@ -71,7 +71,7 @@ func renderClaude(in *Install) {
 			textField("model", in.model(command.Agent)),
 			field{"disable-model-invocation", "true"})
 	}
-	in.addMCPServers(serversFile, in.Harness.Servers(in.Config))
+	in.addMCPServers(serversFile)
 	for _, tool := range ask {
 		in.element(settingsFile, []string{"permissions", "ask"}, templates.JSON(tool))
 	}

@@ -68,7 +68,7 @@ func renderGemini(in *Install) {
 		command.Body = tomlText(strings.ReplaceAll(literal(in.commandPrompt(command)), "$ARGUMENTS", "{{args}}"))
 		in.file(commandPath(command)+".toml", render(in, "gemini-command.toml", command))
 	}
-	in.addMCPServers(config, in.Harness.Servers(in.Config))
+	in.addMCPServers(config)
 	// Gemini reads no policy from a project, where tools.confirmationRequired would replace the user's own list.
 	if _, ask := in.guarded(""); in.Site.Global && ask != nil {
 		in.file("policies/osf.toml", render(in, "gemini-policy.toml", ask))

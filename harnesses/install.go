@@ -69,9 +69,9 @@ func (in *Install) file(relative string, content []byte) {
 	in.add(Unit{Kind: File, Location: Location{Path: filepath.Join(in.Layout.Dir, relative)}, Content: content})
 }
 
-// entry adds a value to the config file at path, unless the same key is in use in one of rivals.
-func (in *Install) entry(path string, key []string, value []byte, rivals ...string) {
-	in.add(Unit{Kind: Entry, Location: Location{path, key}, Content: value, Rivals: locations(rivals, key)})
+// entry adds a value to the config file at path.
+func (in *Install) entry(path string, key []string, value []byte) {
+	in.add(Unit{Kind: Entry, Location: Location{path, key}, Content: value})
 }
 
 // locations returns each key in each of the files, the highest-ranking file first.

@@ -1,7 +1,6 @@
 package harnesses
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"path/filepath"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"osf/harnesses/configfile"
 	"osf/settings"
 	"osf/templates"
 )
@@ -79,7 +77,7 @@ func renderOmp(in *Install) {
 		Notes   string
 	}{guarded, SessionNotes}))
 	in.addPlugin("extensions/osf-review.ts", "omp-review.ts")
-	in.addMCPServers(in.inUse(servers, servers[1]), ompServers(in), servers...)
+	addOmpServers(in, servers)
 	for _, tool := range ask {
 		// Not even --force may turn the user's denial into a question.
 		if key := []string{"tools", "approval", tool}; settings.Normalize(in.config(config).Get(key).Str) != "deny" {
@@ -88,21 +86,17 @@ func renderOmp(in *Install) {
 	}
 }
 
-// ompServers leaves out the servers that the user defines in the project's
-// .mcp.json, which omp reads too and our entry would shadow.
-func ompServers(in *Install) []Server {
-	servers := in.Harness.Servers(in.Config)
-	if in.Site.Global {
-		return servers
+// addOmpServers registers the servers in whichever of files is in use. omp also reads a project's .mcp.json.
+func addOmpServers(in *Install, files []string) {
+	path := in.inUse(files, files[len(files)-1])
+	for _, server := range in.Harness.Servers(in.Config) {
+		key := []string{"mcpServers", server.Name}
+		unit := Unit{Kind: Entry, Location: Location{path, key}, Content: mcpServersEntry(server), Rivals: locations(files, key)}
+		if !in.Site.Global {
+			unit.Shadows = Location{in.Site.Path(".mcp.json"), key}
+		}
+		in.add(unit)
 	}
-	shared, err := in.disk.Config(in.Site.Path(".mcp.json"))
-	if err != nil { // omp cannot read it either
-		return servers
-	}
-	return slices.DeleteFunc(servers, func(server Server) bool {
-		entry := shared.Get([]string{"mcpServers", server.Name})
-		return entry.Exists() && !bytes.Equal(configfile.Canonical([]byte(entry.Raw)), configfile.Canonical(mcpServersEntry(server)))
-	})
 }
 
 var ompDrive = Drive{

@@ -118,10 +118,10 @@ func (in *Install) element(path string, key []string, value []byte) {
 	in.add(Unit{Kind: Element, Location: Location{path, key}, Content: value})
 }
 
-// addMCPServers registers servers in the "mcpServers" object of a JSON file.
-func (in *Install) addMCPServers(path string, servers []Server, rivals ...string) {
-	for _, server := range servers {
-		in.entry(path, []string{"mcpServers", server.Name}, mcpServersEntry(server), rivals...)
+// addMCPServers registers the harness's servers in the "mcpServers" object of a JSON file.
+func (in *Install) addMCPServers(path string) {
+	for _, server := range in.Harness.Servers(in.Config) {
+		in.entry(path, []string{"mcpServers", server.Name}, mcpServersEntry(server))
 	}
 }
 

@@ -35,6 +35,9 @@ type Unit struct {
 	// Rivals are the other locations at which the harness would find an entry
 	// of this name. If one is in use, the unit belongs there instead.
 	Rivals []Location
+	// Shadows is an entry that the harness reads too, and that this one would hide.
+	// While the user has a version of their own there, this one is left out.
+	Shadows Location
 	// Anchor is the path of the file that this one supports. Where that file is the user's, this one is left out.
 	Anchor string
 	// OnlyInNewFile keeps the entry out of a file that osf did not create.

@@ -20,6 +20,9 @@ func (b *builder) place(u harnesses.Unit, homes map[recordID]bool) (harnesses.Un
 		u.Content = target
 		return u, needed, err
 	}
+	if u.Shadows.Path != "" && b.hidesTheirs(u, homes) {
+		return u, false, nil
+	}
 	if len(u.Rivals) == 0 && !u.OnlyInNewFile {
 		return u, true, nil
 	}
@@ -51,6 +54,25 @@ func (b *builder) place(u harnesses.Unit, homes map[recordID]bool) (harnesses.Un
 		return u, !b.Exists(u.Path), nil
 	}
 	return u, true, nil
+}
+
+// hidesTheirs reports whether u would shadow a different entry of the user's. It goes by what
+// the plan will leave there, since the same run may update, replace or give back that entry.
+func (b *builder) hidesTheirs(u harnesses.Unit, homes map[recordID]bool) bool {
+	doc, err := b.Config(u.Shadows.Path)
+	if err != nil { // the harness cannot read it either
+		return false
+	}
+	entry := doc.Get(u.Shadows.Key)
+	if !entry.Exists() {
+		return false
+	}
+	id, hash := b.entryID(u.Shadows), hashAs(harnesses.Entry, []byte(entry.Raw))
+	if r, recorded := b.old.records[id]; recorded && r.matches(hash) {
+		return r.Replaced && !homes[id]
+	}
+	replaced := homes[id] && b.side(u.Shadows) == New
+	return !replaced && hash != hashAs(harnesses.Entry, u.Content)
 }
 
 // linkTarget returns the relative target for a link unit. It reports false

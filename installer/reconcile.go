@@ -17,14 +17,19 @@ type want struct {
 
 func (b *builder) want(u harnesses.Unit) want {
 	r := record{Kind: u.Kind, Path: b.site.Show(u.Path), Key: u.Key, Hash: hashAs(u.Kind, u.Content), Executable: u.Executable}
-	w := want{record: r, content: u.Content, side: b.request.Answers[Change{Path: r.Path, Key: r.Key}.Name()]}
+	w := want{record: r, content: u.Content, side: b.side(u.Location)}
 	if u.Anchor != "" {
 		w.anchor = b.site.Show(u.Anchor)
 	}
-	if b.request.Force {
-		w.side = New
-	}
 	return w
+}
+
+// side returns the user's answer for the unit at a location.
+func (b *builder) side(at harnesses.Location) Side {
+	if b.request.Force {
+		return New
+	}
+	return b.request.Answers[Change{Path: b.site.Show(at.Path), Key: at.Key}.Name()]
 }
 
 // reconcile brings the site in line with units. What is no longer wanted goes
