@@ -3,6 +3,7 @@ package harnesses
 import (
 	"os/exec"
 	"slices"
+	"strings"
 
 	"osf/settings"
 )
@@ -15,6 +16,16 @@ type Prerequisite struct {
 	// Fix is the command that provides it.
 	Fix string
 	Met bool
+	// InShell is whether Fix sets a variable, which a running osf cannot see.
+	InShell bool
+}
+
+// Describe says what is missing, and what for.
+func (p Prerequisite) Describe() string {
+	if p.Name == "osf" {
+		return "osf on your PATH, for " + p.For
+	}
+	return p.Name + ", for " + p.For
 }
 
 // OnPath reports whether a program can be run by name.
@@ -27,21 +38,23 @@ func OnPath(program string) bool {
 func Prerequisites(env Env, config settings.Config) []Prerequisite {
 	var needs []Prerequisite
 	program := func(name, choice, fix string) {
-		needs = append(needs, Prerequisite{name, choice, fix, OnPath(name)})
+		needs = append(needs, Prerequisite{Name: name, For: choice, Fix: fix, Met: OnPath(name)})
+	}
+	variable := func(name, choice, assignment string, met bool) {
+		needs = append(needs, Prerequisite{Name: name, For: choice, Fix: "export " + assignment, Met: met, InShell: true})
 	}
 	chosen := Named(config.Harnesses...)
 	for _, h := range chosen {
 		_, found := h.Program()
-		needs = append(needs, Prerequisite{h.Binaries[0], h.Title, h.InstallCommand, found})
+		needs = append(needs, Prerequisite{Name: h.Binaries[0], For: h.Title, Fix: h.InstallCommand, Met: found})
 		if adapter := h.Drive.Adapter; adapter.Program != "" && config.On(settings.ChatHooks) {
 			program(adapter.Program, "#workflow reviews in "+h.Title, "npm install -g "+adapter.Package)
 		}
 	}
-	const findOSF = `export PATH="$HOME/.local/bin:$PATH"`
 	if config.On(settings.Runtime) {
-		program("osf", "gated sessions", findOSF)
+		variable("osf", "gated sessions", pathWith(env.ProgramDir), OnPath("osf"))
 	} else if config.On(settings.ChatHooks) {
-		program("osf", "#workflow reviews", findOSF)
+		variable("osf", "#workflow reviews", pathWith(env.ProgramDir), OnPath("osf"))
 	}
 	if slices.ContainsFunc(chosen, func(h *Harness) bool { return h.UsesEngram(config) }) {
 		program("engram", "Engram memory", "brew install gentleman-programming/tap/engram")
@@ -53,10 +66,15 @@ func Prerequisites(env Env, config settings.Config) []Prerequisite {
 		switch {
 		case !slices.Contains(config.MCP, s.Name):
 		case s.TokenVariable != "":
-			needs = append(needs, Prerequisite{s.TokenVariable, s.Name, "export " + s.TokenVariable + "=YOUR_TOKEN", env.Getenv(s.TokenVariable) != ""})
+			variable(s.TokenVariable, s.Name, s.TokenVariable+"=YOUR_TOKEN", env.Getenv(s.TokenVariable) != "")
 		case s.Command != nil:
 			program(s.Command[0], s.Name, "brew install node   # or: apt install npm")
 		}
 	}
 	return needs
+}
+
+// pathWith returns the shell assignment that puts dir on PATH.
+func pathWith(dir string) string {
+	return `PATH="` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`").Replace(dir) + `:$PATH"`
 }

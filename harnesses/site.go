@@ -16,6 +16,8 @@ type Env struct {
 	// ConfigHome and StateHome are for osf's own files. Harnesses have their own rules.
 	ConfigHome string
 	StateHome  string
+	// ProgramDir is the folder that osf runs from.
+	ProgramDir string
 	Getenv     func(name string) string
 }
 

@@ -29,7 +29,7 @@ func newSite(t testing.TB, files tree, variables ...string) harnesses.Site {
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
 	home := filepath.Join(root, "home")
-	site := harnesses.Env{Home: home, ConfigHome: filepath.Join(home, ".config"), StateHome: filepath.Join(root, "state"), Getenv: func(name string) string {
+	site := harnesses.Env{Home: home, ConfigHome: filepath.Join(home, ".config"), StateHome: filepath.Join(root, "state"), ProgramDir: "/opt/$tools", Getenv: func(name string) string {
 		for _, variable := range variables {
 			if value, ok := strings.CutPrefix(variable, name+"="); ok {
 				return value

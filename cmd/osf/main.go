@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"syscall"
@@ -38,8 +39,9 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// A second interrupt ends the process at once.
 	context.AfterFunc(ctx, stop)
+	program, _ := os.Executable() // it serves only a hint
 	a := &app{
-		env:    harnesses.Env{Home: xdg.Home, ConfigHome: xdg.ConfigHome, StateHome: xdg.StateHome, Getenv: os.Getenv},
+		env:    harnesses.Env{Home: xdg.Home, ConfigHome: xdg.ConfigHome, StateHome: xdg.StateHome, ProgramDir: filepath.Dir(program), Getenv: os.Getenv},
 		stdin:  os.Stdin,
 		stdout: os.Stdout,
 		stderr: os.Stderr,

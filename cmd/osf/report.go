@@ -104,7 +104,7 @@ func (a *app) printInstall(plan *installer.Plan, chosen []*harnesses.Harness, fa
 		if i == 0 {
 			a.warnf("\nStill missing:\n")
 		}
-		a.warnf("  %s, for %s\n    %s\n", p.Name, p.For, p.Fix)
+		a.warnf("  %s\n    %s\n", p.Describe(), p.Fix)
 	}
 	if plan.Installed == "" {
 		steps = append(steps, firstCommands(chosen, len(steps) > 0)...)

@@ -144,16 +144,16 @@ func (w *wizard) askPrerequisites() (step, error) {
 	}
 	for missing := w.plan.Missing(); len(missing) > 0; missing = w.plan.Missing() {
 		q := question{
-			stage: stageExtras,
-			title: "Your choices need something that this machine lacks",
-			hint:  "osf runs none of these commands. Run them now, or after the install.",
-			choices: []choice{
-				{"continue", "Continue", "osf lists them again at the end"},
-				{"check", "Check again", ""},
-			},
+			stage:   stageExtras,
+			title:   "Your choices need something that this machine lacks",
+			hint:    "osf runs none of these commands. Run them now or after the install. An export goes into your shell's profile.",
+			choices: []choice{{"continue", "Continue", "osf lists them again at the end"}},
+		}
+		if slices.ContainsFunc(missing, func(p harnesses.Prerequisite) bool { return !p.InShell }) {
+			q.choices = append(q.choices, choice{"check", "Check again", ""})
 		}
 		for _, p := range missing {
-			q.body = append(q.body, line{text: p.Name + ", for " + p.For, tone: heading}, line{text: "  " + p.Fix})
+			q.body = append(q.body, line{text: p.Describe(), tone: heading}, line{text: "  " + p.Fix})
 		}
 		if answer, err := w.pick(q); err != nil || answer == "continue" {
 			return w.review, err
