@@ -17,6 +17,9 @@ func addCompletionCommand(root *cobra.Command) {
 	cmd, _, _ := root.Find([]string{"completion"})
 	cmd.Example = `  source <(osf completion bash)    for this shell
   osf completion zsh --help        how to load it in every new one`
+	for _, shell := range cmd.Commands() {
+		shell.Example = "  osf completion " + shell.Name()
+	}
 }
 
 // completeList completes a flag whose value is one of names, or several joined by commas.
