@@ -73,6 +73,7 @@ func runsOwnCommand(h *harnesstest.Harness) harnesstest.Script {
 // startMilestones runs the loop until the agent's own notify pauses it. It returns the function that
 // runs a loop command and checks where that stops.
 func startMilestones(t *testing.T, h *harnesstest.Harness) (box *harnesstest.Sandbox, loop func(want string, args ...string)) {
+	t.Helper()
 	t.Parallel()
 	box = harnesstest.New(t, h)
 	box.Write(".agentflow.yml", fmt.Sprintf(milestones, h.Name))

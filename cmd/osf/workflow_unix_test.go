@@ -28,6 +28,7 @@ type workflowProject struct {
 }
 
 func newWorkflowProject(t *testing.T, definition string) workflowProject {
+	t.Helper()
 	t.Parallel()
 	p := workflowProject{t: t, dir: t.TempDir(), home: t.TempDir()}
 	pipe, folder := filepath.Join(p.home, "agents"), filepath.Join(p.dir, ".osf", "workflows")
