@@ -48,11 +48,11 @@ func TestRealCodexStartsBesideTheUsersServer(t *testing.T) {
 
 // codexInventory types every command that is on disk at once, and reads what reaches the model.
 func codexInventory(box *harnesstest.Sandbox) inventory {
-	typed := "WHAT-IS-LOADED"
+	typed := []string{"WHAT-IS-LOADED"}
 	for _, name := range filesIn(box, ".codex/skills/osf/*") {
-		typed += " $osf:" + filepath.Base(name) + " $" + filepath.Base(name)
+		typed = append(typed, "$osf:"+filepath.Base(name), "$"+filepath.Base(name))
 	}
-	box.Prompt(harnesstest.Codex, typed).OK()
+	box.Prompt(harnesstest.Codex, strings.Join(typed, " ")).OK()
 	request := box.Model.Request("WHAT-IS-LOADED", 0)
 	return inventory{
 		agents:   captures(string(request.Body), `\\n(osf-[a-z-]+): \{`),

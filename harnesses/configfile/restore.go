@@ -68,7 +68,7 @@ func (d *Document) transplant(p Path, from *Document, want *node) error {
 	}
 	source := strings.Join(paragraphs, from.src.eol()+from.src.eol())
 	if eol := d.src.eol(); eol != from.src.eol() {
-		source = strings.ReplaceAll(source, from.src.eol(), eol)
+		source = strings.NewReplacer("\r\n", eol, "\n", eol).Replace(source)
 	}
 	first := d.widen(places[0], comesBack)
 	splices := []splice{{first, d.commentLines(added, first.from) + source}}
