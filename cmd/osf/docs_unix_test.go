@@ -26,7 +26,7 @@ import (
 //
 //	follow [PREFIX]              run the page's commands, up to the one that starts with PREFIX
 //	take                         put the next one in $COMMAND, for the script to run
-//	at-terminal TEXT KEYS        run the next one on a terminal, and type KEYS once it shows TEXT
+//	at-terminal TEXT [FLAG]      run the next one on a terminal, and press Ctrl-C once it shows TEXT
 //	example LANGUAGE N FILE      save the page's Nth block of that language
 func TestManualCommandsWork(t *testing.T) {
 	for _, p := range manual(t) {
@@ -40,6 +40,7 @@ func TestManualCommandsWork(t *testing.T) {
 			script = []byte("follow\n")
 		}
 		params := scriptParams()
+		params.Deadline = time.Now().Add(5 * time.Minute) // A command that serves would never end.
 		params.Files = []string{filepath.Join(t.TempDir(), name)}
 		if err := os.WriteFile(params.Files[0], append([]byte("mkdir project\ncd project\n"), script...), 0o666); err != nil {
 			t.Fatal(err)
@@ -57,7 +58,7 @@ func TestManualCommandsWork(t *testing.T) {
 
 // commands returns the shell lines that use osf. Those that get osf or start a harness have tests of their own.
 func (p page) commands() []string {
-	shown := strings.ReplaceAll(strings.Join(p.blocks("sh"), ""), "\\\n", "")
+	shown := regexp.MustCompile(`\\\n|  +# .*`).ReplaceAllString(strings.Join(p.blocks("sh"), ""), "")
 	return regexp.MustCompile(`(?m)^(osf\b.*|.*\$\(osf .*)$`).FindAllString(shown, -1)
 }
 
@@ -86,7 +87,7 @@ func (r *reader) take(ts *testscript.TestScript, _ bool, _ []string) {
 
 func (r *reader) atTerminal(ts *testscript.TestScript, _ bool, args []string) {
 	r.take(ts, false, nil)
-	cmd := exec.Command("sh", "-c", ts.Getenv("COMMAND"))
+	cmd := exec.Command("sh", "-c", "exec "+ts.Getenv("COMMAND")+" "+strings.Join(args[1:], " "))
 	cmd.Dir, cmd.Env = ts.MkAbs("."), []string{"TERM=xterm", "HOME=" + ts.Getenv("HOME"), "PATH=" + ts.Getenv("PATH")}
 	terminal := must(pty.StartWithSize(cmd, &pty.Winsize{Cols: 80, Rows: 24}))
 	defer terminal.Close()
@@ -97,7 +98,7 @@ func (r *reader) atTerminal(ts *testscript.TestScript, _ bool, args []string) {
 			ts.Fatalf("it never showed %q:\n%s", args[0], &shown)
 		}
 	}
-	must(terminal.WriteString(args[1]))
+	must(terminal.WriteString("\x03"))
 	_, _ = io.Copy(io.Discard, terminal) // a terminal ends with an error
 	ts.Check(cmd.Wait())
 }
