@@ -41,11 +41,12 @@ func codexLayout(site Site) Layout {
 		notes = dir
 	}
 	return Layout{
-		Dir:     dir,
-		Owned:   below(dir, "agents", "skills"),
-		Configs: below(dir, "config.toml", "hooks.json"),
-		Notes:   below(notes, "AGENTS.md", "AGENTS.override.md"),
-		Skills:  []string{filepath.Join(dir, "skills"), site.SkillsDir()},
+		Dir:       dir,
+		Owned:     below(dir, "agents", "skills"),
+		Configs:   below(dir, "config.toml", "hooks.json"),
+		HooksOnly: filepath.Join(dir, "hooks.json"),
+		Notes:     below(notes, "AGENTS.md", "AGENTS.override.md"),
+		Skills:    []string{filepath.Join(dir, "skills"), site.SkillsDir()},
 	}
 }
 
@@ -79,7 +80,7 @@ func renderCodex(in *Install) {
 	for _, command := range in.Pack.Commands {
 		addCodexCommand(in, command)
 	}
-	in.addHooks(in.Layout.Configs[1])
+	in.addHooks(in.Layout.HooksOnly)
 }
 
 // codexNotes returns the instruction file that Codex reads, unless creating it would hide another.

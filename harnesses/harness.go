@@ -50,6 +50,8 @@ type Layout struct {
 	Owned []string
 	// Configs are the config files that osf may edit and must respect, from lowest rank to highest.
 	Configs []string
+	// HooksOnly is the one of Configs, if any, that holds nothing but hooks. It matters only with chat-hooks on.
+	HooksOnly string
 	// Notes are the Markdown files in which osf may keep a block.
 	Notes []string
 	// Skills are all the folders in which the harness looks for skills.

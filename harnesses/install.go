@@ -38,6 +38,9 @@ type Install struct {
 func (h *Harness) Units(site Site, setup Setup, disk Disk) ([]Unit, error) {
 	in := &Install{Setup: setup, Site: site, Harness: h, Layout: h.Layout(site), disk: disk}
 	for _, path := range in.Layout.Configs {
+		if path == in.Layout.HooksOnly && !setup.Config.On(settings.ChatHooks) {
+			continue
+		}
 		if _, err := disk.Config(path); err != nil {
 			return nil, err
 		}

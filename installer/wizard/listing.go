@@ -80,9 +80,10 @@ func listInCopy(ctx context.Context, h *harnesses.Harness, project harnesses.Sit
 	}
 	defer os.RemoveAll(dir)
 	stand := project.Project(dir)
-	for _, path := range h.Layout(project).Configs {
+	layout := h.Layout(project)
+	for _, path := range layout.Configs {
 		relative, _ := filepath.Rel(project.Root, path) // what has no such path is not local
-		if _, err := os.Stat(path); err != nil || !filepath.IsLocal(relative) {
+		if _, err := os.Stat(path); err != nil || !filepath.IsLocal(relative) || path == layout.HooksOnly {
 			continue
 		}
 		doc, err := project.ReadConfig(path)
