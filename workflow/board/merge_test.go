@@ -316,3 +316,58 @@ func TestTaskBranchThatTheUserCheckedOutIsLeftAlone(t *testing.T) {
 	p.repair(id, ResetBacklog)
 	p.prints("git status --porcelain --branch; git log --format=%s", "## osf/"+id+"\nagent\nfirst")
 }
+
+func TestUnfinishedRebaseIsNotMergedAndLosesNoCommit(t *testing.T) {
+	t.Parallel()
+	p, id := conflicted(t, "echo user >notes", func(turn) (string, error) { return "I cannot.", nil })
+	dir, commit := p.is(id, Failed).WorktreeDir, p.sh("git rev-parse osf/"+id)
+	p.sh("git -C " + dir + " rebase main || true")
+	p.repair(id, Retry)
+	p.is(id, Failed, "unresolved conflicts in notes")
+	p.prints("cat notes", "user")
+
+	p.repair(id, ResetBacklog)
+	contains(t, p.sh("git for-each-ref"), commit)
+}
+
+func TestCommitsOnABranchThatTheWorktreeLeftAreKept(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	id := p.add("Task", "echo new >new; git add new; git commit -qm agent; git checkout -q --detach main; false")
+	p.run()
+	p.repair(id, ResetBacklog)
+	p.isTidy()
+	p.prints("git for-each-ref --format='%(subject)' refs/osf/kept", "agent")
+}
+
+func TestWorktreeThatBecameARepositoryIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	id := p.add("Task", "rm .git; git init -q; echo new >new; git add .", `"review":false`)
+	p.run()
+	dir := p.is(id, Failed).WorktreeDir
+	p.repair(id, ResetBacklog)
+	p.is(id, Backlog, "a repository of its own")
+	p.prints("cat "+dir+"/new", "new")
+}
+
+func TestConfigIsNotLentThroughALink(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.sh("mkdir .claude; echo mine >.claude/settings.json")
+	id := p.add("Task", "rm -r .claude; ln -s "+p.dir+"/.claude .claude; false")
+	p.run()
+	p.repair(id, Retry)
+	p.prints("cat .claude/settings.json", "mine")
+}
+
+func TestCommitRunsTheUsersHooksAndNotTheAgents(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.sh(`mkdir hooks; printf '#!/bin/sh\necho user >>%s/.git/ran\n' "$PWD" >hooks/pre-commit; chmod +x hooks/pre-commit
+		git add .; git commit -qm hooks; git config core.hooksPath hooks`)
+	id := p.add("Task", "echo 'echo agent >>"+p.dir+"/.git/ran' >>hooks/pre-commit")
+	p.run()
+	p.is(id, Done)
+	p.prints("cat .git/ran", "user")
+}

@@ -129,10 +129,12 @@ func (w Workspace) Open() error {
 
 // mend brings the worktree from wherever a crash or a person left it to a checkout of its branch.
 func (w Workspace) mend() error {
-	if !exists(filepath.Join(w.Dir(), ".git")) {
+	if link, err := os.Lstat(filepath.Join(w.Dir(), ".git")); err != nil {
 		if err := w.add(); err != nil {
 			return err
 		}
+	} else if link.IsDir() {
+		return fmt.Errorf("%s has been made a repository of its own; copy your work out of it and remove it", w.Dir())
 	} else if !exists(w.private("HEAD")) {
 		// The project has been moved.
 		if _, err := w.registry("repair", w.Dir()); err != nil || !exists(w.private("HEAD")) {
@@ -229,6 +231,9 @@ func (w Workspace) remove(save func(tree, base string) error) error {
 		return nil
 	}
 	if err := w.mend(); err != nil {
+		return err
+	}
+	if err := w.keepLeftBranch(); err != nil {
 		return err
 	}
 	work, err := w.work()

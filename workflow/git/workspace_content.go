@@ -119,6 +119,17 @@ func (w Workspace) keep(tree, base string) (kept Kept, err error) {
 	return kept, err
 }
 
+// keepLeftBranch stores the branch's commits if the worktree has gone elsewhere, as in an
+// unfinished rebase, since its files then do not hold that work.
+func (w Workspace) keepLeftBranch() error {
+	tip := w.own().resolve(heads + w.Branch())
+	if tip == "" || w.contains("HEAD", tip) {
+		return nil
+	}
+	_, err := w.own().do("update-ref", keptRefs+w.Name+"/"+tip[:12], tip)
+	return err
+}
+
 func (w Workspace) snapshotCommit(tree, parent string) (string, error) {
 	return w.own().with(ownIdentity...).do("commit-tree", "-p", parent, "-m", "Unmerged work of "+w.Branch(), tree)
 }

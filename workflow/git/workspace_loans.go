@@ -98,7 +98,7 @@ func (w Workspace) lendable() ([]string, error) {
 func lendFile(root, dir, path string) error {
 	from, to := filepath.Join(root, path), filepath.Join(dir, path)
 	target, err := filepath.EvalSymlinks(from)
-	if err != nil {
+	if err != nil || belowLink(dir, path) {
 		return err
 	}
 	if err := errors.Join(os.MkdirAll(filepath.Dir(to), 0o777), os.RemoveAll(to)); err != nil {
@@ -108,6 +108,17 @@ func lendFile(root, dir, path string) error {
 		return os.Symlink(target, to) // A relative link out of the repository would miss from here.
 	}
 	return copy.Copy(from, to)
+}
+
+// belowLink reports whether a folder on the way to path is a link, through which a write could
+// reach the user's own files.
+func belowLink(dir, path string) bool {
+	for parent := filepath.Dir(path); parent != "."; parent = filepath.Dir(parent) {
+		if _, err := os.Readlink(filepath.Join(dir, parent)); err == nil {
+			return true
+		}
+	}
+	return false
 }
 
 // EditsDir returns the folder that gets a copy of each lent file that was changed in the worktree.

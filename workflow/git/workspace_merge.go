@@ -30,6 +30,9 @@ func (w Workspace) Commit(ctx context.Context, message string) error {
 	if err != nil {
 		return err
 	}
+	if err := errors.Join(w.checkResolved(), w.keepLeftBranch()); err != nil {
+		return err
+	}
 	if _, err := w.own().do("symbolic-ref", "HEAD", heads+w.Branch()); err != nil {
 		return err
 	}
@@ -37,7 +40,12 @@ func (w Workspace) Commit(ctx context.Context, message string) error {
 		_, err := w.own().do("reset", "--quiet", work.base, "--")
 		return err
 	}
-	if err := w.record(ctx, work.base, work.tree, message); err != nil {
+	// A relative core.hooksPath would name the worktree's hooks, which the agent can write.
+	hooks, err := w.user().run(ctx, "", "rev-parse", "--path-format=absolute", "--git-path", "hooks")
+	if err != nil {
+		return err
+	}
+	if err := w.record(ctx, work.base, work.tree, message, strings.TrimSuffix(hooks, "\n")); err != nil {
 		return err
 	}
 	// A hook may have staged a lent file, or changed a file without staging it.
@@ -45,11 +53,21 @@ func (w Workspace) Commit(ctx context.Context, message string) error {
 	if err != nil || tree == w.own().resolve("HEAD^{tree}") {
 		return err
 	}
-	return w.record(ctx, work.base, tree, message, "-c", "core.hooksPath="+os.DevNull)
+	return w.record(ctx, work.base, tree, message, os.DevNull)
 }
 
-// record commits a tree on top of parent, as the user would: under their name, and signed if they sign.
-func (w Workspace) record(ctx context.Context, parent, tree, message string, config ...string) error {
+// checkResolved refuses work in which a person's or an agent's own merge has left conflict markers.
+func (w Workspace) checkResolved() error {
+	unmerged, err := w.unmerged()
+	if marked := slices.DeleteFunc(unmerged, func(path string) bool { return !w.hasMarkers(path) }); len(marked) > 0 {
+		return fmt.Errorf("%s has unresolved %w; resolve them, and retry the task", w.Dir(), Conflict{Files: marked})
+	}
+	return err
+}
+
+// record commits a tree on top of parent, as the user would: under their name, and signed if they
+// sign. It runs the hooks in the folder hooks.
+func (w Workspace) record(ctx context.Context, parent, tree, message, hooks string) error {
 	own := w.own()
 	if err := own.each([]string{"reset", "--quiet", parent, "--"}, []string{"read-tree", "--reset", tree}); err != nil {
 		return err
@@ -57,7 +75,7 @@ func (w Workspace) record(ctx context.Context, parent, tree, message string, con
 	if _, err := own.do("var", "GIT_COMMITTER_IDENT"); err != nil {
 		own = own.with(ownIdentity...)
 	}
-	cmd := exec.Command("git", slices.Concat(quiet, config, []string{"commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--file=-"})...)
+	cmd := exec.Command("git", slices.Concat(quiet, []string{"-c", "core.hooksPath=" + hooks, "commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--file=-"})...)
 	if _, err := own.execute(ctx, cmd, message, func(cmd *exec.Cmd) error { return process.Run(ctx, cmd) }); err != nil {
 		return fmt.Errorf("cannot commit: %w", err)
 	}
@@ -150,7 +168,7 @@ func (w Workspace) conclude(ctx context.Context, tip, tree string) (commit strin
 	own := w.own()
 	message, err := own.do("log", "-1", "--no-show-signature", "--format=%B", heads+w.Branch(), "--")
 	if err == nil && tree != own.resolve(tip+"^{tree}") {
-		err = w.record(ctx, tip, tree, message, "-c", "core.hooksPath="+os.DevNull)
+		err = w.record(ctx, tip, tree, message, os.DevNull)
 		commit = own.resolve("HEAD")
 	}
 	if err == nil {
