@@ -59,7 +59,8 @@ func (a *app) serveBoard(ctx context.Context, server *web.Server, host string, p
 	}
 	address, err := web.Listen(host, port)
 	if err != nil {
-		return fmt.Errorf("%w; stop the board that may be running there, or choose another --port or --host", err)
+		return fmt.Errorf("%w; if this project's board is running there, open it and sign in with what `osf board token` prints; "+
+			"otherwise choose another --port or --host", err)
 	}
 	if address.Shared() {
 		a.warnf("Other devices can reach this board, over plain HTTP. Whoever has or overhears the token can run commands\nas you, so use a network that you trust.\n")

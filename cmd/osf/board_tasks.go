@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -17,20 +16,20 @@ import (
 )
 
 func (a *app) boardTaskCommands() []*cobra.Command {
-	return []*cobra.Command{a.boardAddCommand(), {
+	return []*cobra.Command{a.boardAddCommand(), a.boardEditCommand(), a.boardRemoveCommand(), {
 		Use:               "list [ID]",
 		Short:             "List the board's tasks, or show one",
 		Example:           "  osf board list\n  osf board list k3v7xq2m\n  osf board list --json",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeTask,
-		RunE:              a.withBoard(a.listTasks),
+		RunE:              a.withTasks(a.listTasks),
 	}, a.boardStartCommand(), {
 		Use:               "stop [ID...]",
 		Short:             "Interrupt tasks, and keep their work",
 		Long:              "Interrupt the named tasks or all, whichever process runs them. They go back to the backlog\nwith their work kept, and the next start goes on from there.",
 		Example:           "  osf board stop\n  osf board stop k3v7xq2m",
 		ValidArgsFunction: a.completeTask,
-		RunE:              a.withBoard(a.stopTasks),
+		RunE:              a.withTasks(a.stopTasks),
 	}, a.boardAnswerCommand()}
 }
 
@@ -42,6 +41,28 @@ func (a *app) withBoard(run func(context.Context, *board.Board, []string) error)
 	})
 }
 
+// withTasks is withBoard for a command whose arguments are all ids, or the starts of ids.
+func (a *app) withTasks(run func(context.Context, *board.Board, []string) error) func(*cobra.Command, []string) error {
+	return a.withBoard(func(ctx context.Context, b *board.Board, args []string) error {
+		ids, err := fullIDs(b, args)
+		if err != nil {
+			return err
+		}
+		return run(ctx, b, ids)
+	})
+}
+
+func fullIDs(b *board.Board, prefixes []string) (ids []string, err error) {
+	for _, prefix := range prefixes {
+		id, err := b.FullID(prefix)
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, id)
+	}
+	return ids, nil
+}
+
 func (a *app) completeTask(cmd *cobra.Command, args []string, _ string) (ids []string, _ cobra.ShellCompDirective) {
 	_ = a.withBoard(func(_ context.Context, b *board.Board, _ []string) error {
 		tasks, err := b.Tasks()
@@ -51,67 +72,6 @@ func (a *app) completeTask(cmd *cobra.Command, args []string, _ string) (ids []s
 		return err
 	})(cmd, args)
 	return ids, cobra.ShellCompDirectiveNoFileComp
-}
-
-func (a *app) boardAddCommand() *cobra.Command {
-	in := board.DefaultInput()
-	var fields string
-	var template, noReview, noCommit bool
-	cmd := &cobra.Command{
-		Use:   "add NAME [PROMPT]",
-		Short: "Add a task to the backlog, and print its id",
-		Long:  "Add a task to the backlog, and print its id. The prompt is the name unless you give one,\nand - reads it from standard input.",
-		Example: "  osf board add \"Add a --quiet flag\"\n  osf board add \"Rate limits\" - --plan < docs/limits.md\n" +
-			"  osf board add \"Document the limits\" --after k3v7xq2m --input '{\"thinkingLevel\": \"low\"}'",
-		Args:              cobra.RangeArgs(1, 2),
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: a.withBoard(func(_ context.Context, b *board.Board, args []string) error {
-			in.Name, in.Prompt, in.Review, in.AutoCommit = args[0], args[len(args)-1], !noReview, !noCommit
-			if template {
-				in.Status = board.Template
-			}
-			if in.Prompt == "-" {
-				text, err := io.ReadAll(io.LimitReader(a.stdin, 2*board.MaxText))
-				if in.Prompt = strings.TrimPrefix(string(text), "\uFEFF"); err != nil {
-					return err
-				}
-			}
-			if err := board.Patch([]byte(fields))(&in); err != nil {
-				return usagef("--input: %w", err)
-			}
-			task, err := b.Create(func(to *board.Input) error { *to = in; return nil })
-			if err != nil {
-				return err
-			}
-			if a.json {
-				return a.printJSON(task)
-			}
-			a.printf("%s\n", task.ID)
-			return nil
-		}),
-	}
-	flags := cmd.Flags()
-	flags.StringSliceVar(&in.Requirements, "after", nil, "run after the tasks with these `ids` are done")
-	flags.StringVar(&in.Branch, "branch", "", "start from and merge into this `branch` (default: the one checked out at the start)")
-	flags.StringVar(&in.ExecutionModel, "model", "", "do the work with this `model`, as provider/model")
-	flags.BoolVar(&in.PlanMode, "plan", false, "write a plan first, and wait for your approval")
-	flags.BoolVar(&noReview, "no-review", false, "merge without a review")
-	flags.BoolVar(&noCommit, "no-commit", false, "leave the work in its worktree, not committed or merged")
-	flags.BoolVar(&in.SkipPermissionAsking, "allow-all", false, "grant every permission that this task's agents ask for")
-	flags.BoolVar(&template, "template", false, "keep it as a template, which never runs")
-	flags.StringVar(&fields, "input", "{}", "any other fields of the task, as a `JSON` object")
-	_ = cmd.RegisterFlagCompletionFunc("after", a.completeTask)
-	_ = cmd.RegisterFlagCompletionFunc("branch", a.completeBranch)
-	return cmd
-}
-
-func (a *app) completeBranch(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-	var found board.Branches
-	_ = a.withBoard(func(ctx context.Context, b *board.Board, _ []string) (err error) {
-		found, err = b.Branches(ctx)
-		return err
-	})(cmd, args)
-	return found.Branches, cobra.ShellCompDirectiveNoFileComp
 }
 
 func (a *app) listTasks(_ context.Context, b *board.Board, args []string) error {
@@ -159,7 +119,10 @@ func (a *app) showTask(b *board.Board, id string) error {
 	if err := cmp.Or(err, runsErr, a.printTasks([]board.Task{task})); err != nil {
 		return err
 	}
-	a.printf("\n%s\n\n", strings.TrimSpace(task.Prompt))
+	a.printf("\n")
+	if task.Prompt != task.Name {
+		a.printf("%s\n\n", strings.TrimSpace(task.Prompt))
+	}
 	if task.Plan != "" {
 		a.printf("Plan:\n%s\n\n", task.Plan)
 	}
@@ -193,11 +156,13 @@ func taskNotes(task board.Task, indent string) string {
 	switch {
 	case len(task.Permissions) > 0:
 		notes = append(notes, task.Permissions[0].Text, "Answer with: "+answer+" allow (or deny)")
+	case task.Status == board.Done && task.Commit != "":
+		notes = append(notes, fmt.Sprintf("Merged into %s as %.12s.", task.TargetBranch, task.Commit))
 	case task.Active || task.Queued || task.IsArchived:
 	case task.AwaitingPlanApproval:
-		notes = append(notes, "Read the plan with: osf board list "+task.ID, "Answer with: "+answer+" approve (or revise FEEDBACK)")
+		notes = append(notes, "Answer with: "+answer+" approve (or revise FEEDBACK)")
 	case task.Status == board.Review:
-		notes = append(notes, "See the candidates with: osf board list "+task.ID, "Answer with: "+answer+" select CANDIDATE")
+		notes = append(notes, "Answer with: "+answer+" select CANDIDATE")
 	case task.Status == board.Failed || task.Status == board.Stuck:
 		notes = append(notes, fmt.Sprintf("Go on with: %s %s (see --help for the others)", answer, task.Repairs[0]))
 	}

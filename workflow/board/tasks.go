@@ -77,6 +77,26 @@ func (b *Board) Task(id string) (Task, error) {
 	return b.taskIn(id, s, err)
 }
 
+// FullID returns the id of the one card on the board that starts with prefix. An archived card
+// answers only to its whole id.
+func (b *Board) FullID(prefix string) (string, error) {
+	s, err := b.read()
+	if err != nil {
+		return "", err
+	}
+	start := strings.ToLower(prefix)
+	switch found := ids(s.where(func(c *card) bool { return strings.HasPrefix(c.ID, start) })); {
+	case s.cards[start] != nil:
+		return start, nil
+	case prefix == "" || len(found) == 0:
+		return "", noTask(prefix)
+	case len(found) > 1:
+		return "", invalid("the ids of %d tasks start with %q; give more of it", len(found), prefix)
+	default:
+		return found[0], nil
+	}
+}
+
 // Create adds what edit makes of [DefaultInput] as the last card.
 func (b *Board) Create(edit Edit[Input]) (Task, error) {
 	var id string
@@ -118,6 +138,12 @@ func (b *Board) Update(ctx context.Context, id string, edit Edit[Input]) (Task, 
 		}
 		if err := c.tidy(); err != nil {
 			return err
+		}
+		if was.Prompt == was.Name && c.Prompt == was.Prompt {
+			c.Prompt = c.Name // The card was given no prompt of its own.
+		}
+		if slices.ContainsFunc(was.Requirements, func(needed string) bool { return !slices.Contains(c.Requirements, needed) }) {
+			s.dequeue(id) // Or the edit might start it.
 		}
 		if to := c.Status; to != was.Status {
 			c.Status = was.Status

@@ -195,3 +195,39 @@ func FuzzPatch(f *testing.F) {
 		}
 	})
 }
+
+func TestIDCanBeShortenedWhileItIsUnique(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	byInitial := map[byte]string{}
+	for {
+		id := p.add("Task", "true")
+		if got := must(p.FullID(strings.ToUpper(id[:7]))); got != id {
+			t.Fatalf("the start of %s gave %s", id, got)
+		}
+		if byInitial[id[0]] != "" {
+			if _, err := p.FullID(id[:1]); !errors.Is(err, ErrInvalid) {
+				t.Errorf("a start that two ids share gave %v", err)
+			}
+			return
+		}
+		if _, err := p.FullID(""); !errors.Is(err, ErrNotFound) {
+			t.Fatalf("an empty id gave %v", err)
+		}
+		byInitial[id[0]] = id
+	}
+}
+
+func TestDroppingARequirementStartsNothing(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	id := p.add("Waits", "true", after(p.add("Planned", "true", `"planmode":true`)))
+	p.run()
+	if !p.is(id, Backlog).Queued {
+		t.Fatal("the task does not wait for the plan")
+	}
+	must(p.Update(t.Context(), id, patch(`"requirements":[]`)))
+	if p.is(id, Backlog).Queued {
+		t.Error("the task is still queued")
+	}
+}
