@@ -4,6 +4,7 @@ package web
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -11,8 +12,10 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+	"github.com/gofrs/flock"
 
 	"osf/workflow/board"
+	"osf/workflow/store"
 )
 
 func TestRealPage(t *testing.T) {
@@ -29,6 +32,8 @@ func TestRealPage(t *testing.T) {
 		{"a plan, a review and a repair", deciding},
 		{"candidates", comparingCandidates},
 		{"graphs", drawingGraphs},
+		{"a card with only a name", namingOnly},
+		{"a killed workflow", noticingADeath},
 		{"a lost connection", catchingUp},
 		{"a dark phone", usingAPhone},
 	} {
@@ -227,6 +232,34 @@ func drawingGraphs(s *served, p tab) {
 	p.click("main button", "Stop")
 	p.click("dialog button", "Stop")
 	p.see(".chip", "Cancelled")
+}
+
+func namingOnly(s *served, p tab) {
+	p.signIn(s)
+	p.see("h2", "Turn a plan into cards")
+	p.do(input.DispatchKeyEvent(input.KeyDown).WithKey("n").WithText("n"))
+	p.enter("[name=name]", "Tidy up")
+	p.click("button", "Add task")
+	p.seeCards("backlog", "Tidy up")
+	s.want(200, "GET", "/api/tasks", "").is("0.prompt", "Tidy up")
+	p.seeNo(".card .excerpt")
+}
+
+func noticingADeath(s *served, p tab) {
+	id, runs := s.parkedWorkflow(), s.Workflows.Engine.Store
+	_, err := runs.MoveRun(id, store.Outcome{Status: store.Running}, store.Waiting)
+	check(s.t, err)
+	// A killed owner lets go of this lock, and writes nothing.
+	owner := flock.New(filepath.Join(runs.Dir(), "runs", id+".lock"))
+	p.signIn(s)
+	for _, view := range []string{"#/workflows", "#/workflows/" + id} {
+		check(s.t, owner.Lock())
+		p.await(fmt.Sprintf("location.hash = %q", view))
+		p.see("main .chip", "Waiting")
+		check(s.t, owner.Unlock())
+		p.see("main .chip", "Failed")
+	}
+	p.await(`![...document.querySelectorAll(".top button")].some((e) => e.textContent.includes("Start") && e.checkVisibility())`)
 }
 
 func catchingUp(s *served, p tab) {

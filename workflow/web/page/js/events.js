@@ -9,6 +9,8 @@ import { failure } from "./lib/widgets.js";
 const retry = { first: 250, longest: 5000 };
 // A connection can die unnoticed while a phone sleeps.
 const longAbsence = 30_000;
+// A process that is killed sends no event, so a view of its run looks again this often.
+const deathCheck = 2000;
 
 const bus = new EventTarget();
 
@@ -56,11 +58,13 @@ export function connect(lost) {
 
 /**
  * Runs refresh now, and again after each event that staleOn accepts. Calls never overlap: a burst
- * of events during one leads to a single further call. Returns a function that asks for a call.
+ * of events during one leads to a single further call. A refresh that resolves to true has shown
+ * an active run, and is soon repeated. Returns a function that asks for a call.
  */
 export function keepUp(refresh, staleOn, signal) {
   let busy = false;
   let stale = false;
+  let timer;
 
   async function run() {
     stale = true;
@@ -68,7 +72,8 @@ export function keepUp(refresh, staleOn, signal) {
     busy = true;
     while (stale && !signal.aborted) {
       stale = false;
-      await refresh();
+      clearTimeout(timer);
+      if ((await refresh()) === true) timer = setTimeout(run, deathCheck);
     }
     busy = false;
   }
@@ -79,9 +84,13 @@ export function keepUp(refresh, staleOn, signal) {
 }
 
 /** Returns an element that shows render(await load()), and keeps it up to date. */
-export function live({ load, render, staleOn, signal }) {
+export function live({ load, render, staleOn, isActive, signal }) {
   const element = h("div.stack", h("p.loading", "Loading…"));
   const show = region(element, (data, message) => (message ? failure(message, reload) : render(data)));
-  const reload = keepUp(() => load().then((data) => show(data), (error) => show(null, error.message)), staleOn, signal);
+  function loaded(data) {
+    show(data);
+    return isActive?.(data);
+  }
+  const reload = keepUp(() => load().then(loaded, (error) => show(null, error.message)), staleOn, signal);
   return element;
 }

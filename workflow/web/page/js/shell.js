@@ -27,6 +27,7 @@ const views = [
 export function showShell(notice) {
   const project = h("span");
   const links = views.map(({ name, title, symbol }) => h("a", { href: `#/${name}` }, icon(symbol), title));
+  const boardControls = controls();
   const main = h("main");
   fill(document.body,
     h("header.top",
@@ -36,7 +37,7 @@ export function showShell(notice) {
         h("span.desktop", iconButton("Keyboard shortcuts", "help", showShortcuts)),
         h("span.desktop", iconButton("Switch between light and dark", "theme", switchTheme)),
         iconButton("Options", "options", openOptions)),
-      controls()),
+      boardControls),
     notice,
     main);
 
@@ -45,6 +46,8 @@ export function showShell(notice) {
   function navigate() {
     const { view, id } = route();
     views.forEach(({ name }, i) => (links[i].ariaCurrent = name === view ? "page" : null));
+    // Beside workflows, Start and Stop would seem to be theirs.
+    boardControls.hidden = view === "workflows";
     showView(view, view === "workflows" ? id : "");
     showTask(view === "workflows" ? "" : id);
   }

@@ -6,7 +6,7 @@ import { openMenu } from "../lib/menu.js";
 import { chip, iconButton } from "../lib/widgets.js";
 import { commandsFor, permit } from "../task/commands.js";
 import { permissionRequest } from "../task/permission.js";
-import { situation } from "../task/situation.js";
+import { ownPrompt, situation } from "../task/situation.js";
 
 const excerptLength = 160;
 
@@ -26,7 +26,7 @@ export function card(task, awaited) {
     !plain && h("p.state", icon(symbol), text),
     request
       ? permissionRequest(request.id, request.text, (allow) => permit(task, request, allow))
-      : h("p.excerpt", clip(task.errorMessage || task.notice || task.prompt, excerptLength)),
+      : h("p.excerpt", clip(task.errorMessage || task.notice || ownPrompt(task), excerptLength)),
     chips.length && h("div.chips", chips));
 }
 

@@ -17,7 +17,7 @@ const cardsAtOnce = 40;
 const kinds = [
   { name: "template", title: "Templates", symbol: "template", tone: "plain", hint: "No template matches." },
   { name: "backlog", title: "Backlog", symbol: "circle", tone: "plain", hint: "Tasks wait here until you start them." },
-  { name: "executing", title: "Executing", symbol: "running", tone: "busy", hint: "Press Start, or drop a card here to run just that one." },
+  { name: "executing", title: "Executing", symbol: "running", tone: "busy", hint: "Running tasks show here. Drop a card here to run just that one." },
   { name: "review", title: "Review", symbol: "eye", tone: "ask", hint: "Plans, findings and failures come here for you." },
   { name: "done", title: "Done", symbol: "done", tone: "good", hint: "Merged work ends up here." },
 ];

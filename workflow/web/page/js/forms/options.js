@@ -15,7 +15,7 @@ export function openOptions() {
     content: [
       row(
         field("Parallel tasks", number(draft, "parallelTasks", { required: true, autofocus: true }), "A slot refills as soon as it frees."),
-        field("Most reviews", number(draft, "maxReviews", { required: true }), "After that, a task with gaps is stuck."),
+        field("Review limit", number(draft, "maxReviews", { required: true }), "After that, a task with gaps is stuck."),
         field("Branch", command(draft, "branch", { list: "branches", placeholder: "The current one" }), "Where work is merged.")),
       field("Command before each task", command(draft, "command", { placeholder: "npm ci" }), "Runs in the new worktree. If it fails, so does the task."),
       field("Extra prompt", text(draft, "extraPrompt", { rows: 3 }), "Added to every task's prompt."),

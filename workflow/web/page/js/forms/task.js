@@ -25,10 +25,12 @@ export function openTaskForm(input, id) {
     title: `${id ? "Edit" : "New"} ${noun}`,
     verb: id ? "Save" : `Add ${noun}`,
     draft,
-    save: (changes) => (id ? api.patch(`/tasks/${id}`, changes) : api.post("/tasks", draft)),
+    save: (changes) => (id ? api.patch(`/tasks/${id}`, changes) : api.post("/tasks", { ...draft, prompt: draft.prompt.trim() ? draft.prompt : draft.name })),
     content: [
       field("Name", line(draft, "name", { required: true, autofocus: true, maxlength: 200, placeholder: "Add rate limits to the API" })),
-      field("Prompt", text(draft, "prompt", { required: true, rows: 5, placeholder: "Say what to do, and how to tell that it is done." })),
+      field("Prompt", text(draft, "prompt", {
+        required: Boolean(id), rows: 5, placeholder: "Say what to do, and how to tell that it is done, unless the name says it all.",
+      })),
       approachFields(draft),
       requirementsField(draft, id),
       fold("Model, branch and permissions", draft.skipPermissionAsking,
@@ -50,7 +52,7 @@ function approachFields(draft) {
   const config = draft.bestOfNConfig ?? newBestOfN();
   const reviewing = h("fieldset", row(
     toggle(draft, "review", "Review the work", "A fresh agent checks it, and gaps go back to be fixed."),
-    field("Most reviews", number(draft, "maxReviewRunsOverride", { placeholder: board.options.maxReviews }))));
+    field("Review limit", number(draft, "maxReviewRunsOverride", { placeholder: board.options.maxReviews }))));
   const planning = h("fieldset", row(
     toggle(draft, "autoApprovePlan", "Approve the plan for me", "Otherwise it waits for you in Review."),
     field("Planning model", model(draft, "planModel"))));

@@ -12,6 +12,7 @@ export function runList(signal) {
     load: () => api.get("/graph-runs"),
     render: (runs) => (runs.length ? [h("div.page-title", h("h2", "Workflow runs")), h("ol.list", runs.map(runRow))] : noRuns()),
     staleOn: ({ type }) => type === "graph_run_updated",
+    isActive: (runs) => runs.some((run) => run.active),
     signal,
   }));
 }

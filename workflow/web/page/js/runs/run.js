@@ -26,6 +26,7 @@ export function runPage(id, signal) {
     showNotices({ id, subject: run.input?.task, error: run.error, output: run.output, questions: run.questions });
     showGraphs(shape, steps);
     log.show(id, steps);
+    return run.active;
   }
 
   const reload = keepUp(() => api.get(`/graph-runs/${id}`).then(show, (error) => showNotices(null, error.message)), concerns(id), signal);

@@ -5,6 +5,7 @@ import { region } from "../lib/redraw.js";
 import { facts, prose, section } from "../lib/widgets.js";
 import { board, dependentsOf, requirementsOf, watch } from "../state.js";
 import { taskList } from "./list.js";
+import { ownPrompt } from "./situation.js";
 
 export function overviewTab({ id }, signal) {
   const element = h("div.stack");
@@ -17,7 +18,7 @@ export function overviewTab({ id }, signal) {
 }
 
 const overview = (task, requirements, dependents) => [
-  section("Prompt", prose(task.prompt)),
+  ownPrompt(task) && section("Prompt", prose(task.prompt)),
   task.plan && !task.awaitingPlanApproval && section("Plan", prose(task.plan)),
   task.agentOutput && task.agentOutput !== task.plan && section("The agent's last word", prose(task.agentOutput)),
   requirements.length && section("Runs after", taskList(requirements)),

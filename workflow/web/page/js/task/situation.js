@@ -43,3 +43,6 @@ export function situation(task) {
 
 /** Reports whether a task cannot go on without a person. */
 export const needsPerson = (task) => ["ask", "bad"].includes(situation(task).tone);
+
+/** Returns a task's prompt, unless that only repeats its name. */
+export const ownPrompt = ({ name, prompt }) => (prompt === name ? "" : prompt);
