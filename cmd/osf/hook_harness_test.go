@@ -157,8 +157,9 @@ func TestRealChatReview(t *testing.T) {
 				t.Error("the work was not reviewed exactly once")
 			}
 			hasPlugin := !slices.Contains([]*harnesstest.Harness{harnesstest.Claude, harnesstest.Codex, harnesstest.Gemini}, h)
-			if removed := sent("STEP-WORK #workflow") == 0; removed != hasPlugin {
-				t.Errorf("whether the tag was removed: %t", removed)
+			kept := slices.ContainsFunc(requests, func(r harnesstest.Request) bool { return strings.Contains(r.Input(), "STEP-WORK #workflow") })
+			if kept == hasPlugin {
+				t.Errorf("whether the tag reached the model: %t", kept)
 			}
 			report := gjson.Parse(box.Run("osf", "review", "--json").OK().Stdout)
 			if task := report.Get("run.input.task").Str; task != "STEP-WORK" {
