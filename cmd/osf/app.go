@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"osf/harnesses"
+	"osf/workflow/console"
 )
 
 // app is what every command shares: the environment, the streams and the common flags.
@@ -73,12 +72,4 @@ func (a *app) printJSON(result any) error {
 	return encoder.Encode(result)
 }
 
-// writeText drops control characters, so that text from a file or a model cannot drive the terminal.
-func writeText(w io.Writer, text string) {
-	_, _ = io.WriteString(w, strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, text))
-}
+func writeText(w io.Writer, text string) { _, _ = io.WriteString(w, console.Printable(text)) }

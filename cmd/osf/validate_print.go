@@ -11,6 +11,7 @@ import (
 
 	"osf/harnesses"
 	"osf/validate"
+	"osf/workflow/console"
 )
 
 func (a *app) printReport(report validate.Report) {
@@ -76,11 +77,7 @@ func (a *app) printFindings(out *os.File, findings []validate.Finding) {
 }
 
 // printable returns text as one line that cannot drive the terminal.
-func printable(text string) string {
-	var safe strings.Builder
-	writeText(&safe, strings.ReplaceAll(text, "\n", " "))
-	return safe.String()
-}
+func printable(text string) string { return console.Printable(strings.ReplaceAll(text, "\n", " ")) }
 
 // hanging wraps a line at its spaces only, so that names can be copied, and indents all but its start.
 func hanging(line, indent string, width int) string {

@@ -96,6 +96,16 @@ func Clip(text string, width int) string {
 	return ansi.Truncate(strings.Join(words, " "), width, "…")
 }
 
+// Printable drops the characters with which text from a file or a model could drive a terminal or reorder a line.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			return -1
+		}
+		return r
+	}, text)
+}
+
 // Value returns a string's text, and any other JSON value indented.
 func Value(value json.RawMessage) string {
 	var indented bytes.Buffer

@@ -10,6 +10,7 @@ import (
 
 	"osf/harnesses"
 	"osf/workflow/agent"
+	"osf/workflow/console"
 )
 
 // An Event is what a harness tells of a chat. See harnesses.Hooks.
@@ -92,7 +93,7 @@ func (h Handler) prompt(ctx context.Context, e Event) (reply Reply) {
 			note = strings.TrimSpace(note + "\n\n" + tagNote)
 		}
 		if started, err := h.start(ctx, request{Task: task, Session: e.Session}); err != nil {
-			reply.Message = plain("osf will not review this work: " + err.Error())
+			reply.Message = console.Printable("osf will not review this work: " + err.Error())
 		} else if started {
 			reply.Message = "osf will review this work when the agent has finished."
 		}
@@ -127,7 +128,7 @@ func (h Handler) idle(ctx context.Context, c chat) (message string) {
 		err = errors.Join(err, s.Close())
 	}
 	if err != nil && c.unlink(l.Run) {
-		return plain("osf could not review this work: " + err.Error())
+		return console.Printable("osf could not review this work: " + err.Error())
 	}
 	return message
 }

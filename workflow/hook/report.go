@@ -4,9 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
-	"unicode"
 
 	"osf/workflow"
+	"osf/workflow/console"
 	"osf/workflow/engine"
 	"osf/workflow/review"
 	"osf/workflow/store"
@@ -80,7 +80,7 @@ func (r Report) String() string {
 	default:
 		lines = append(lines, r.findings())
 	}
-	return plain(strings.TrimSpace(strings.Join(lines, "\n")))
+	return console.Printable(strings.TrimSpace(strings.Join(lines, "\n")))
 }
 
 func (r Report) findings() string {
@@ -96,14 +96,4 @@ func (r Report) note() string {
 		return ""
 	}
 	return findingsNote + "\n\n<review>\n" + r.findings() + "\n</review>"
-}
-
-// plain drops control characters, since the harness prints the text on a terminal.
-func plain(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, text)
 }

@@ -40,7 +40,7 @@ func (s Service) Watch(ctx context.Context, session string, show func(View) erro
 	for {
 		view, err := s.view(session)
 		if err != nil {
-			view = View{Lines: []Line{{plain(err.Error()), "error"}}}
+			view = View{Lines: []Line{{console.Printable(err.Error()), "error"}}}
 		}
 		if !reflect.DeepEqual(view, shown) {
 			if err := show(view); err != nil {
@@ -83,7 +83,7 @@ func (s Service) view(session string) (View, error) {
 	for _, step := range steps {
 		view.Lines = append(view.Lines, Line{console.StepLine(step), tone(step.Status)})
 	}
-	view.Lines = append(view.Lines, Line{}, Line{Text: plain(details)})
+	view.Lines = append(view.Lines, Line{}, Line{Text: console.Printable(details)})
 	return view, nil
 }
 

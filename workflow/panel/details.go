@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/tidwall/gjson"
@@ -124,10 +123,5 @@ func wrap(text string, width int) []string {
 
 // printable leaves of a model's text nothing that could drive the terminal or move a column.
 func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r != '\n' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			return -1
-		}
-		return r
-	}, strings.ReplaceAll(text, "\t", "    "))
+	return console.Printable(strings.ReplaceAll(text, "\t", "    "))
 }
