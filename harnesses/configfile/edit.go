@@ -83,6 +83,11 @@ func (d *Document) atomically(edit func() error) error {
 
 // editable follows p as far as it exists, and refuses a way on which an edit would be ambiguous.
 func (d *Document) editable(p Path) (trail, error) {
+	if d.format == YAML {
+		if err := checkInvisibleBreaks(d.src); err != nil {
+			return nil, err
+		}
+	}
 	t := d.root.trail(p)
 	for i, n := range t {
 		switch {
@@ -225,8 +230,9 @@ func (d *Document) insert(p Path, t trail, m *node) error {
 }
 
 // fillBlank turns the YAML key at p, which has no value, into an empty container.
+// Inside brackets it does not, since Dismantle could not undo that.
 func (d *Document) fillBlank(p Path, t trail, k kind) (trail, error) {
-	if !t.last().isBlank() {
+	if !t.last().isBlank() || !t.up().last().isSection() {
 		return t, nil
 	}
 	d.record(Scaffold{Path: p, Was: wasBlank})

@@ -51,6 +51,16 @@ func checkLineEndings(src text) error {
 	return nil
 }
 
+// checkInvisibleBreaks refuses the characters that some YAML parsers take for text, and others for spacing.
+func checkInvisibleBreaks(src text) error {
+	for _, char := range "\u0085\u2028\u2029" + bom {
+		if at := bytes.IndexRune(src[src.first():], char); at >= 0 {
+			return src.errorAt(src.first()+at, fmt.Sprintf("YAML parsers disagree on the invisible character %U here; remove it", char))
+		}
+	}
+	return nil
+}
+
 // blamePaste adds to a syntax error what pasting from a page or chat may have left on its line or the one before.
 func blamePaste(src text, err error) error {
 	problem, ok := errors.AsType[*SyntaxError](err)

@@ -36,12 +36,7 @@ func (yamlSyntax) parse(src text) (tree, error) {
 	if err != nil {
 		return tree{}, err
 	}
-	for src.has(r.token(), "%") {
-		r.at = src.nextLine(r.at)
-	}
-	if after := r.at + len("---"); src.has(r.at, "---") && (after == len(src) || src.skip(after, whitespace) > after) {
-		r.at = after
-	}
+	r.preamble()
 	root := &node{kind: object}
 	if top != nil && (!isEmptyScalar(top) || top.Anchor != "" || top.Style != 0) {
 		root.start = r.token()
@@ -51,6 +46,26 @@ func (yamlSyntax) parse(src text) (tree, error) {
 	}
 	r.token()
 	return tree{root: root, comments: r.comments}, nil
+}
+
+// preamble moves over the directives and document markers that may come before the content.
+func (r *yamlReader) preamble() {
+	for r.src.column(r.token()) == 0 {
+		switch {
+		case r.src.has(r.at, "%"):
+			r.at = r.src.nextLine(r.at)
+		case r.indicator("---"), r.indicator("..."):
+			r.at += len("---")
+		default:
+			return
+		}
+	}
+}
+
+// indicator reports whether the mark comes next and stands alone, and so is not the start of a word.
+func (r *yamlReader) indicator(mark string) bool {
+	after := r.at + len(mark)
+	return r.src.has(r.at, mark) && (after == len(r.src) || r.src.skip(after, whitespace) > after)
 }
 
 // loadYAML returns the top node of the only document, or nil if there is none.
@@ -104,10 +119,14 @@ func isEmptyScalar(v *yaml.Node) bool {
 	return v.Kind == yaml.ScalarNode && v.Value == "" && v.Style&^yaml.TaggedStyle == 0
 }
 
-// word moves to the end of an anchor, alias or tag.
-func (r *yamlReader) word() {
-	for r.at < len(r.src) && strings.IndexByte(whitespace+",[]{}", r.src[r.at]) < 0 {
-		r.at++
+// property moves over v's anchor or its tag, whichever comes next.
+func (r *yamlReader) property(v *yaml.Node) {
+	if r.pass("&") {
+		r.at = min(r.at+len(v.Anchor), len(r.src))
+	} else if r.pass("!") {
+		for r.at < len(r.src) && strings.IndexByte(whitespace+",[]{}", r.src[r.at]) < 0 {
+			r.at++
+		}
 	}
 }
 
@@ -120,8 +139,8 @@ func (r *yamlReader) value(n *node, depth int, v *yaml.Node) error {
 		n.value = r.token()
 	}
 	for _, has := range []bool{v.Anchor != "", v.Style&yaml.TaggedStyle != 0 || v.Tag == "!"} {
-		if has && (r.pass("&") || r.pass("!")) {
-			r.word()
+		if has {
+			r.property(v)
 			n.end = r.at
 		}
 	}
@@ -203,7 +222,8 @@ func (r *yamlReader) collection(n *node, depth int, v *yaml.Node) error {
 }
 
 func (r *yamlReader) key(m *node, depth int, v *yaml.Node) error {
-	if r.src.has(r.at, "?") && r.src.skip(r.at+1, whitespace) > r.at+1 {
+	explicit := r.indicator("?")
+	if explicit {
 		r.at++
 	}
 	var key node
@@ -218,7 +238,10 @@ func (r *yamlReader) key(m *node, depth int, v *yaml.Node) error {
 	default:
 		m.key = string(key.json)
 	}
-	r.pass(":")
+	// After "? key" with no value, a line may start with a colon that belongs to the next key.
+	if r.token(); !explicit || r.indicator(":") || !r.src.startsLine(r.at) {
+		r.pass(":")
+	}
 	return nil
 }
 
