@@ -143,7 +143,7 @@ func TestRefusedCallsSayWhyAndCreateNothing(t *testing.T) {
 		{"flow_status", `{"verbose":true}`, "error", `unknown field "verbose"`},
 		{"flow_plan_save", `{}`, "missing_goal", "needs a goal"},
 		{"flow_plan_save", `{"goal":"Goal","plan":"{}"}`, "error", "plan must be of type object, not string"},
-		{"flow_plan_save", `{"goal":"Goal","plan":{"features":[{"validation":"make"}]}}`, "error", "plan.features.validation must be of type array"},
+		{"flow_plan_save", `{"goal":"Goal","plan":{"features":[{"validation":"make"}]}}`, "error", "plan.features.0.validation must be of type array"},
 		{"flow_plan_save", `{"goal":"Goal","plan":{"features":[{"targets":["a"," "]}]}}`, "error", "plan.features.0.targets.1 is empty"},
 		{"flow_plan_save", `{"goal":"` + strings.Repeat("x", maxInputBytes) + `"}`, "error", "larger than"},
 		{"flow_feature_complete", `{"observed":[{"exitCode":0}]}`, "error", `unknown field "observed"`},

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/runtime"
@@ -28,13 +29,13 @@ func startChromium(t testing.TB) context.Context {
 	}
 	home := t.TempDir()
 	ctx, stop := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(program), chromedp.Env("HOME="+home, "XDG_CONFIG_HOME="+home, "XDG_CACHE_HOME="+home), chromedp.WSURLReadTimeout(patience),
+		chromedp.ExecPath(program), chromedp.Env("HOME="+home, "XDG_CONFIG_HOME="+home, "XDG_CACHE_HOME="+home), chromedp.StartTimeout(patience),
 		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("force-prefers-reduced-motion", true))...)
 	t.Cleanup(stop)
 	// Its errors are about events that are newer than it is.
 	ctx, _ = chromedp.NewContext(ctx, chromedp.WithErrorf(func(string, ...any) {}))
-	check(t, chromedp.Run(ctx))
+	check(t, chromedp.Do(ctx))
 	t.Cleanup(func() { check(t, chromedp.Cancel(ctx)) })
 	return ctx
 }
@@ -47,15 +48,14 @@ type tab struct {
 
 func openTab(browser context.Context, t testing.TB) tab {
 	t.Helper()
-	ctx, closeTab := chromedp.NewContext(browser)
 	var faults sync.Map
-	chromedp.ListenTarget(ctx, func(event any) {
+	ctx, closeTab := chromedp.NewContext(browser, chromedp.WithListener(func(event any) {
 		if e, ok := event.(*runtime.EventExceptionThrown); ok {
-			faults.Store(e.ExceptionDetails.Error(), true)
-		} else if e, ok := event.(*log.EventEntryAdded); ok && e.Entry.Source == log.SourceSecurity {
+			faults.Store((&chromedp.ExceptionError{ExceptionDetails: e.ExceptionDetails}).Error(), true)
+		} else if e, ok := event.(*log.EventEntryAdded); ok && e.Entry.Source == log.EntrySourceSecurity {
 			faults.Store(e.Entry.Text, true)
 		}
-	})
+	}))
 	t.Cleanup(func() {
 		closeTab()
 		for fault := range faults.Range {
@@ -67,9 +67,16 @@ func openTab(browser context.Context, t testing.TB) tab {
 	return p
 }
 
-func (p tab) do(actions ...chromedp.Action) {
+func (p tab) do(actions ...chromedp.Action[chromedp.Void]) {
 	p.t.Helper()
-	check(p.t, chromedp.Run(p.ctx, actions...))
+	check(p.t, chromedp.Do(p.ctx, actions...))
+}
+
+// call sends a protocol command for which chromedp has no action.
+func (p tab) call[P, R any](command cdp.Command[P, R], params P) {
+	p.t.Helper()
+	_, err := chromedp.Call(p.ctx, command, params)
+	check(p.t, err)
 }
 
 // signIn opens a server's link, and waits for the board.
@@ -85,12 +92,11 @@ func (p tab) await(script string) (value string) {
 	var err error
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(15 * time.Millisecond) {
 		// Evaluating fails while the page loads again.
-		if err = chromedp.Run(p.ctx, chromedp.Evaluate("JSON.stringify(("+script+") || undefined) ?? ''", &value)); err == nil && value != "" {
+		if value, err = chromedp.Run(p.ctx, chromedp.Evaluate[string]("JSON.stringify(("+script+") || undefined) ?? ''")); err == nil && value != "" {
 			return value
 		}
 	}
-	var text string
-	p.do(chromedp.Evaluate("document.body.innerText", &text))
+	text, _ := chromedp.Run(p.ctx, chromedp.Evaluate[string]("document.body.innerText"))
 	p.t.Fatalf("gave up waiting for %s (%v); the page says:\n%s", script, err, text)
 	return ""
 }
@@ -140,27 +146,29 @@ func (p tab) click(selector, text string) {
 func (p tab) enter(selector, text string) {
 	p.t.Helper()
 	p.click(selector, "")
-	p.do(input.InsertText(text))
+	p.call(input.InsertText, input.InsertTextParams{Text: text})
 }
 
-func (p tab) press(key string, modifiers ...input.Modifier) {
+func (p tab) press(key string, modifiers ...chromedp.Modifier) {
 	p.t.Helper()
 	p.do(chromedp.KeyEvent(key, chromedp.KeyModifiers(modifiers...)))
 }
 
 func (p tab) drag(from, to point) {
 	p.t.Helper()
-	p.do(chromedp.MouseEvent(input.MousePressed, from.X, from.Y, chromedp.ButtonLeft),
-		chromedp.MouseEvent(input.MouseMoved, (from.X+to.X)/2, (from.Y+to.Y)/2, chromedp.ButtonLeft),
-		chromedp.MouseEvent(input.MouseMoved, to.X, to.Y, chromedp.ButtonLeft),
-		chromedp.MouseEvent(input.MouseReleased, to.X, to.Y, chromedp.ButtonLeft))
+	p.do(chromedp.MouseEvent(chromedp.MousePressed, from.X, from.Y, chromedp.ButtonLeft),
+		chromedp.MouseEvent(chromedp.MouseMoved, (from.X+to.X)/2, (from.Y+to.Y)/2, chromedp.ButtonLeft),
+		chromedp.MouseEvent(chromedp.MouseMoved, to.X, to.Y, chromedp.ButtonLeft),
+		chromedp.MouseEvent(chromedp.MouseReleased, to.X, to.Y, chromedp.ButtonLeft))
 }
 
 func (p tab) swipe(from, to point) {
 	p.t.Helper()
-	touch := func(kind input.TouchType, x, y float64) chromedp.Action {
-		return input.DispatchTouchEvent(kind, []*input.TouchPoint{{X: x, Y: y}})
+	touch := func(kind input.DispatchTouchEventType, x, y float64) {
+		p.call(input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: kind, TouchPoints: []*input.TouchPoint{{X: x, Y: y}}})
 	}
-	p.do(touch(input.TouchStart, from.X, from.Y), touch(input.TouchMove, (from.X+to.X)/2, (from.Y+to.Y)/2),
-		touch(input.TouchMove, to.X, to.Y), touch(input.TouchEnd, to.X, to.Y))
+	touch(input.DispatchTouchEventTypeTouchStart, from.X, from.Y)
+	touch(input.DispatchTouchEventTypeTouchMove, (from.X+to.X)/2, (from.Y+to.Y)/2)
+	touch(input.DispatchTouchEventTypeTouchMove, to.X, to.Y)
+	touch(input.DispatchTouchEventTypeTouchEnd, to.X, to.Y)
 }
