@@ -69,7 +69,7 @@ func (in *Install) add(units ...Unit) { in.units = append(in.units, units...) }
 
 // file adds a whole file, at a slash-separated path below the harness's folder.
 func (in *Install) file(relative string, content []byte) {
-	in.add(Unit{Kind: File, Location: Location{Path: filepath.Join(in.Layout.Dir, relative)}, Content: content})
+	in.add(Unit{Kind: File, Path: filepath.Join(in.Layout.Dir, relative), Content: content})
 }
 
 // entry adds a value to the config file at path.

@@ -104,13 +104,13 @@ func (in *Install) linkSkills() {
 	}
 	for _, skill := range in.Pack.Skills {
 		target := filepath.Join(in.Site.SkillsDir(), skill.Name)
-		in.add(Unit{Kind: Link, Location: Location{Path: filepath.Join(dir, skill.Name)}, Content: []byte(target)})
+		in.add(Unit{Kind: Link, Path: filepath.Join(dir, skill.Name), Content: []byte(target)})
 	}
 }
 
 // block adds osf's marked block to a Markdown file of the user's.
 func (in *Install) block(path string, content []byte) {
-	in.add(Unit{Kind: Block, Location: Location{Path: path}, Content: content})
+	in.add(Unit{Kind: Block, Path: path, Content: content})
 }
 
 // element adds a JSON value to a list in a config file.

@@ -42,7 +42,7 @@ func benchmarkSizes(b *testing.B, run func(b *testing.B, s testSite, request Req
 	for _, input := range inputs {
 		b.Run(input.name, func(b *testing.B) {
 			s := newSite(b, input.files())
-			request := Request{Choices: Choices{Harnesses: []string{"opencode"}}}
+			request := Request{Harnesses: []string{"opencode"}}
 			if strings.HasPrefix(input.name, "skills") {
 				request.Packs = []string{s.Path("pack")}
 			}

@@ -35,7 +35,7 @@ func teamProject() tree {
 
 func journeys() []journey {
 	first := func(s testSite) Request {
-		return Request{Force: true, Choices: Choices{Harnesses: []string{"opencode"}, Packs: []string{s.Path("pack")}, Without: withoutBuiltinSkills(s)}}
+		return Request{Force: true, Harnesses: []string{"opencode"}, Packs: []string{s.Path("pack")}, Without: withoutBuiltinSkills(s)}
 	}
 	return []journey{
 		{name: "install", prepare: func(testSite) {}, plan: func(s testSite) (*Plan, error) { return s.planInstall(first(s)) }},
@@ -50,7 +50,7 @@ func journeys() []journey {
 				s.must(os.RemoveAll(s.Path("pack/skills/dropped")))
 			},
 			plan: func(s testSite) (*Plan, error) {
-				return s.planInstall(Request{Choices: Choices{MCP: []string{"context7"}, Without: []string{"runtime"}}})
+				return s.planInstall(Request{MCP: []string{"context7"}, Without: []string{"runtime"}})
 			},
 			leaves: []string{".agents/", ".agents/skills/", ".agents/skills/kept/", ".agents/skills/kept/SKILL.md"},
 		},
@@ -181,7 +181,7 @@ func TestRunsAtOnceDoNotInterleave(t *testing.T) {
 	var group sync.WaitGroup
 	for _, name := range []string{"opencode", "mimo", "codex", "claude"} {
 		group.Go(func() {
-			_, err := Run(t.Context(), s.Site, func() (*Plan, error) { return s.planInstall(Request{Choices: Choices{Harnesses: []string{name}}}) })
+			_, err := Run(t.Context(), s.Site, func() (*Plan, error) { return s.planInstall(Request{Harnesses: []string{name}}) })
 			if err != nil {
 				t.Error(err)
 			}
@@ -198,7 +198,7 @@ func TestRunsAtOnceDoNotInterleave(t *testing.T) {
 func TestSkillsAreCopiedWhereLinksDoNotWork(t *testing.T) {
 	s := newSite(t, nil)
 	original := s.tree()
-	s.install(Request{Choices: Choices{Harnesses: []string{"claude"}}})
+	s.install(Request{Harnesses: []string{"claude"}})
 	// This is how git checks a link out where it cannot make one.
 	for path, content := range s.tree() {
 		if target, isLink := strings.CutPrefix(content, "-> "); isLink {
@@ -220,9 +220,9 @@ func TestSkillsAreCopiedWhereLinksDoNotWork(t *testing.T) {
 func TestBackupsAreBoundedButKeepOnlyCopies(t *testing.T) {
 	s := newSite(t, teamProject())
 	original := s.tree()
-	s.install(Request{Force: true, Choices: Choices{Harnesses: []string{"opencode"}, Without: withoutBuiltinSkills(s)}})
+	s.install(Request{Force: true, Harnesses: []string{"opencode"}, Without: withoutBuiltinSkills(s)})
 	for i := range 2 * keptBackups {
-		s.install(Request{Choices: Choices{Models: []string{fmt.Sprintf("coder=p/m%d", i)}}})
+		s.install(Request{Models: []string{fmt.Sprintf("coder=p/m%d", i)}})
 	}
 	if got := backupsOf(s.Site).numbers(); len(got) != keptBackups+1 || got[keptBackups] != 1 {
 		t.Fatalf("backups %v, want the last %d and the first", got, keptBackups)

@@ -9,7 +9,7 @@ import (
 
 func FuzzLock(f *testing.F) {
 	s := newSite(f, nil)
-	s.install(Request{Choices: Choices{Harnesses: []string{"opencode"}, Without: withoutBuiltinSkills(s)}})
+	s.install(Request{Harnesses: []string{"opencode"}, Without: withoutBuiltinSkills(s)})
 	f.Add(s.read(".osf/lock.json"))
 	for _, path := range []string{"../x", "/etc/passwd", "~/.bashrc", ".agents/skills/../../src/a", ".git/config", "."} {
 		f.Add(`{"version":1,"records":[` + "\n" + `{"kind":"file","path":"` + path + `"}` + "\n]}")

@@ -15,7 +15,7 @@ func TestDiffsHideSecrets(t *testing.T) {
 	for name, project := range files {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t, project)
-			plan, err := s.planInstall(Request{Force: true, Choices: Choices{MCP: []string{"github"}}})
+			plan, err := s.planInstall(Request{Force: true, MCP: []string{"github"}})
 			s.must(err)
 			diff := plan.Diff()
 			for line := range strings.Lines(diff) {

@@ -29,7 +29,7 @@ func TestLockRefusesWindowsPaths(t *testing.T) {
 
 func TestProjectCanBeCheckedOutOnEverySystem(t *testing.T) {
 	s := newSite(t, tree{"pack/commands/ship.md": promptText("one")})
-	s.install(Request{Choices: Choices{Harnesses: harnesses.Names(), With: []string{"chat-hooks"}, Packs: []string{s.Path("pack")}}})
+	s.install(Request{Harnesses: harnesses.Names(), With: []string{"chat-hooks"}, Packs: []string{s.Path("pack")}})
 	// A conflict waits in a file named after its key, here "osf:ship".
 	const config = ".opencode/opencode.json"
 	s.write(config, strings.Replace(s.read(config), `"one"`, `"mine"`, 1))
@@ -65,7 +65,7 @@ func TestSettingsAndBackupsMayShareAFolder(t *testing.T) {
 	const own = ".config/opencode/agents/osf-coder.md"
 	s.write(own, "mine")
 
-	s.install(Request{Force: true, Choices: Choices{Harnesses: []string{"opencode"}}})
+	s.install(Request{Force: true, Harnesses: []string{"opencode"}})
 	if !s.install(Request{}).Empty() {
 		t.Error("a second run wrote something")
 	}

@@ -46,7 +46,7 @@ func schemaUnits(site harnesses.Site, roles []string) ([]harnesses.Unit, error) 
 		if err != nil {
 			return nil, err
 		}
-		units = append(units, harnesses.Unit{Kind: harnesses.File, Location: harnesses.Location{Path: site.SettingsFile(name)}, Content: content})
+		units = append(units, harnesses.Unit{Kind: harnesses.File, Path: site.SettingsFile(name), Content: content})
 	}
 	return units, nil
 }

@@ -12,10 +12,10 @@ import (
 
 func TestSettingsFollowTheirSchemas(t *testing.T) {
 	s := newSite(t, tree{"pack/agents/dba.md": promptText("Tune it.")})
-	s.install(Request{Choices: Choices{
+	s.install(Request{
 		Harnesses: []string{"opencode", "claude"}, MCP: []string{"github"}, Without: []string{"seo"},
 		Packs: []string{s.Path("pack")}, Models: []string{"dba=p/m", "claude:orchestrator=opus", "claude:coder=sonnet"},
-	}})
+	})
 	typos := map[string][2]string{settings.ConfigFile: {`"github"`, `"gitlab"`}, settings.ModelsFile: {`"dba"`, `"dbb"`}}
 	for name, typo := range typos {
 		var schema jsonschema.Schema

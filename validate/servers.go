@@ -86,9 +86,10 @@ func overlay(low, high gjson.Result) gjson.Result {
 // resolve reads an entry of any harness: their keys differ, but none has two meanings.
 func (r *reader) resolve(d *definition) *server {
 	rules, get := r.edition.Servers, d.fields.Get
-	s := &server{definition: d, launch: launch{
-		Dir: r.site.Root, Env: map[string]string{}, Headers: map[string]string{}, Inherits: rules.Inherits.List(), SSE: get("type").Str == "sse",
-	}}
+	s := &server{
+		definition: d,
+		Dir:        r.site.Root, Env: map[string]string{}, Headers: map[string]string{}, Inherits: rules.Inherits.List(), SSE: get("type").Str == "sse",
+	}
 	for _, key := range []string{"command", "args"} {
 		if key == "args" && get("command").IsArray() {
 			break

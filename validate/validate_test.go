@@ -220,7 +220,7 @@ func BenchmarkAfterInstall(b *testing.B) {
 	for _, names := range [][]string{harnesses.Names()[:1], harnesses.Names()} {
 		site := newSite(b, nil)
 		plan, err := installer.Run(b.Context(), site, func() (*installer.Plan, error) {
-			return installer.Install(site, installer.Request{Version: "1.0.0", Choices: installer.Choices{Harnesses: names}})
+			return installer.Install(site, installer.Request{Version: "1.0.0", Harnesses: names})
 		})
 		must(b, err)
 		b.Run(strings.Join(names, ","), func(b *testing.B) {

@@ -17,7 +17,7 @@ type installOptions struct {
 }
 
 func (a *app) installCommand() *cobra.Command {
-	o := installOptions{Request: installer.Request{Version: version}}
+	o := installOptions{Version: version}
 	cmd := &cobra.Command{
 		Use:        "install",
 		SuggestFor: []string{"init", "update", "upgrade"},

@@ -20,7 +20,7 @@ type tomlReader struct {
 }
 
 func (tomlSyntax) parse(src text) (tree, error) {
-	r := tomlReader{cursor: cursor{src: src, at: src.first()}}
+	r := tomlReader{src: src, at: src.first()}
 	root := &node{kind: object}
 	table, depth := root, 1
 	var parser unstable.Parser

@@ -31,7 +31,7 @@ type anchor struct {
 }
 
 func (yamlSyntax) parse(src text) (tree, error) {
-	r := yamlReader{cursor: cursor{src: src, at: src.first()}}
+	r := yamlReader{src: src, at: src.first()}
 	top, err := loadYAML(src)
 	if err != nil {
 		return tree{}, err

@@ -18,7 +18,8 @@ func living() iter.Seq2[int, int] {
 			}
 			// The line reads "pid (name) state parent group ...".
 			stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
-			fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+			_, afterName, _ := bytes.CutLast(stat, []byte(")"))
+			fields := bytes.Fields(afterName)
 			if len(fields) < 3 || fields[0][0] == 'Z' {
 				continue
 			}

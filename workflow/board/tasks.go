@@ -113,7 +113,7 @@ func (b *Board) Create(edit Edit[Input]) (Task, error) {
 
 func (s *state) add() *card {
 	now := time.Now().Unix()
-	c := &card{Record: Record{ID: newID(), Input: DefaultInput(), Progress: noProgress(), CreatedAt: now, UpdatedAt: now}}
+	c := &card{ID: newID(), Input: DefaultInput(), Progress: noProgress(), CreatedAt: now, UpdatedAt: now}
 	s.cards[c.ID], s.order = c, append(s.order, c.ID)
 	return c
 }

@@ -184,7 +184,7 @@ func (w Workspace) checkouts() (all []checkout, err error) {
 	list, err := w.registry("list", "--porcelain")
 	for line := range strings.SplitSeq(list, "\n") {
 		if dir, ok := strings.CutPrefix(line, "worktree "); ok {
-			all = append(all, checkout{worktree: worktree{dir: dir}})
+			all = append(all, checkout{dir: dir})
 		} else if branch, ok := strings.CutPrefix(line, "branch "+heads); ok {
 			all[len(all)-1].branch = branch
 		}
