@@ -72,7 +72,7 @@ func renderCodex(in *Install) {
 	}
 	for _, agent := range in.subagents() {
 		prompt := strings.Join(append([]string{in.prompt(agent)}, everyAgent...), "\n\n")
-		in.file("agents/"+agent.Name()+".toml", render(in, "codex-agent.toml", struct {
+		in.file("agents/"+agent.Name()+".toml", in.render("codex-agent.toml", struct {
 			assets.Agent
 			Model, Instructions string
 		}{agent, in.model(agent.Role), tomlText(prompt)}))

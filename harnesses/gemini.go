@@ -66,12 +66,12 @@ func renderGemini(in *Install) {
 	literal = escaper("!|{", "@|{", "{|{args}}")
 	for _, command := range in.Pack.Commands {
 		command.Body = tomlText(strings.ReplaceAll(literal(in.commandPrompt(command)), "$ARGUMENTS", "{{args}}"))
-		in.file(commandPath(command)+".toml", render(in, "gemini-command.toml", command))
+		in.file(commandPath(command)+".toml", in.render("gemini-command.toml", command))
 	}
 	in.addMCPServers(config)
 	// Gemini reads no policy from a project, where tools.confirmationRequired would replace the user's own list.
 	if _, ask := in.guarded(""); in.Site.Global && ask != nil {
-		in.file("policies/osf.toml", render(in, "gemini-policy.toml", ask))
+		in.file("policies/osf.toml", in.render("gemini-policy.toml", ask))
 	}
 	in.addHooks(config)
 	in.setMainModel(config, "model", "name")

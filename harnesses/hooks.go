@@ -57,9 +57,9 @@ func (in *Install) addHooks(path string) {
 // addPlugin writes a plugin from a template, which may use the function that forwards an event to osf.
 func (in *Install) addPlugin(relative, template string) {
 	if in.Config.On(settings.ChatHooks) {
-		in.file(relative, render(in, template, struct {
+		in.file(relative, in.render(template, struct {
 			Forward string
 			Global  bool
-		}{string(render(in, "forward.ts", in.Harness.Name)), in.Site.Global}))
+		}{string(in.render("forward.ts", in.Harness.Name)), in.Site.Global}))
 	}
 }

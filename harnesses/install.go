@@ -105,7 +105,7 @@ func (in *Install) inUse(files []string, fallback string) string {
 }
 
 // render executes one of the embedded templates.
-func render[T any](in *Install, name string, data T) []byte {
+func (in *Install) render[T any](name string, data T) []byte {
 	text, err := templates.Render(name, data)
 	if err != nil {
 		in.errs = append(in.errs, err)
@@ -135,5 +135,5 @@ func (in *Install) instructions() []byte {
 	if in.Config.On(settings.Graphify) {
 		data.QueryBudget = in.Config.QueryBudget
 	}
-	return render(in, "instructions.md", data)
+	return in.render("instructions.md", data)
 }

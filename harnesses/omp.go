@@ -72,7 +72,7 @@ func renderOmp(in *Install) {
 			textField("name", command.Typed()), textField("description", command.Description))
 	}
 	// omp skips an extension that git ignores, and many projects ignore *.js.
-	in.file("extensions/osf.ts", render(in, "omp-extension.ts", struct {
+	in.file("extensions/osf.ts", in.render("omp-extension.ts", struct {
 		Guarded []string
 		Notes   string
 	}{guarded, SessionNotes}))

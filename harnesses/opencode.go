@@ -168,7 +168,7 @@ func (o opencodeInstall) addAgent(agent assets.Agent) {
 		deny = append(deny, guarded...)
 	}
 	agent.Prompt = o.prompt(agent)
-	o.file("agents/"+agent.Name()+".md", render(o.Install, "opencode-agent.md", struct {
+	o.file("agents/"+agent.Name()+".md", o.render("opencode-agent.md", struct {
 		assets.Agent
 		Deny []string
 	}{agent, deny}))

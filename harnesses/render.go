@@ -30,7 +30,7 @@ func listField(key string, items []string) field {
 
 // markdown adds a Markdown file with frontmatter below the harness's folder.
 func (in *Install) markdown(relative, body string, fields ...field) {
-	in.file(relative, render(in, "frontmatter.md", struct {
+	in.file(relative, in.render("frontmatter.md", struct {
 		Fields []field
 		Body   string
 	}{fields, body}))

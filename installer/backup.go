@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/otiai10/copy"
+	cp "github.com/otiai10/copy"
 
 	"osf/harnesses"
 )
@@ -104,7 +104,7 @@ func (s backups) save(p *Plan) (*backup, error) {
 		return nil, err
 	}
 	onlyCopy := len(p.displaced) > 0
-	options := copy.Options{Sync: onlyCopy, PermissionControl: private}
+	options := cp.Options{Sync: onlyCopy, PermissionControl: private}
 	index := map[*file]int{}
 	var copies []step
 	for _, f := range p.disk.order {
@@ -117,7 +117,7 @@ func (s backups) save(p *Plan) (*backup, error) {
 			saved.Link = string(f.before.data)
 		case regular:
 			saved.Copy = fmt.Sprintf("%d-%s", len(b.Files), filepath.Base(f.real))
-			copies = append(copies, step{do: func() error { return copy.Copy(f.real, filepath.Join(b.dir, saved.Copy), options) }})
+			copies = append(copies, step{do: func() error { return cp.Copy(f.real, filepath.Join(b.dir, saved.Copy), options) }})
 		}
 		index[f], b.Files = len(b.Files), append(b.Files, saved)
 	}

@@ -2,6 +2,7 @@ package validate
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -43,7 +44,7 @@ func (r *reader) checkRuleOrder(f *file, key []string, permissions gjson.Result)
 	}
 	for j, victims := range cancelled {
 		if victims != nil {
-			r.object(f.place(append(key[:len(key):len(key)], rules[j].key...)), RuleCancelled,
+			r.object(f.place(slices.Concat(key, rules[j].key)), RuleCancelled,
 				nuisance("follow only the last rule that matches"),
 				fmt.Sprintf("the rule %q cancels %s above it", strings.Join(rules[j].key, ": "), some(victims)),
 				"put general rules first, and their exceptions after them")

@@ -84,7 +84,7 @@ func supervise(ctx context.Context, cmd *exec.Cmd, g *group) error {
 		g.end()
 	case <-ctx.Done():
 		g.end()
-		<-exited
+		<-exited //nolint:errcheck // It says only that the process was ended.
 		err = context.Cause(ctx)
 	}
 	_ = cmd.Wait() // Drains the output; the exit status is already taken.

@@ -63,7 +63,7 @@ func (j *job) graph() *engine.Graph {
 	}
 	g.compute(commitNode, j.commit, mergeNode, finishNode)
 	g.compute(mergeNode, j.merge, finishNode, resolveNode)
-	g.add(resolveNode, engine.Agent{Turn: at(j, resolveNode, j.resolveTurn), Driver: j.resumingDriver, Output: j.afterResolve}, mergeNode)
+	g.add(resolveNode, engine.Agent{Turn: j.at(resolveNode, j.resolveTurn), Driver: j.resumingDriver, Output: j.afterResolve}, mergeNode)
 	g.compute(finishNode, j.finish)
 	return g.Graph
 }
@@ -72,16 +72,16 @@ func (g builder) addStandard(planMode bool) {
 	j := g.job
 	if planMode {
 		g.compute(prepareNode, j.prepare, planNode, implementNode)
-		g.add(planNode, engine.Agent{Turn: at(j, planNode, j.planTurn), Output: j.afterPlan}, releaseNode, implementNode)
+		g.add(planNode, engine.Agent{Turn: j.at(planNode, j.planTurn), Output: j.afterPlan}, releaseNode, implementNode)
 		g.compute(releaseNode, j.release, approvalNode)
 		g.add(approvalNode, j.person(approvalNode), prepareNode)
 	} else {
 		g.compute(prepareNode, j.prepare, implementNode)
 	}
-	g.add(implementNode, engine.Agent{Turn: at(j, implementNode, j.implementTurn), Driver: j.resumingDriver, Output: j.afterWork}, inspectNode)
+	g.add(implementNode, engine.Agent{Turn: j.at(implementNode, j.implementTurn), Driver: j.resumingDriver, Output: j.afterWork}, inspectNode)
 	g.compute(inspectNode, j.inspect, reviewNode, commitNode, stuckNode)
-	g.add(reviewNode, engine.Agent{Turn: at(j, reviewNode, j.reviewTurn), Output: j.afterReview}, commitNode, fixNode, stuckNode)
-	g.add(fixNode, engine.Agent{Turn: at(j, fixNode, j.fixTurn), Driver: j.resumingDriver, Output: j.afterWork}, inspectNode)
+	g.add(reviewNode, engine.Agent{Turn: j.at(reviewNode, j.reviewTurn), Output: j.afterReview}, commitNode, fixNode, stuckNode)
+	g.add(fixNode, engine.Agent{Turn: j.at(fixNode, j.fixTurn), Driver: j.resumingDriver, Output: j.afterWork}, inspectNode)
 	g.add(stuckNode, j.person(stuckNode), fixNode)
 }
 
@@ -92,7 +92,7 @@ func (g builder) addBestOfN() {
 		"verify": engine.Compute{Run: j.makeCandidate},
 	}}
 	reviewer := &engine.Graph{Name: "reviewer", Start: "vote", Nodes: map[string]engine.Node{
-		"vote": engine.Agent{Turn: at(j, reviewersNode, j.voteTurn), Output: j.afterVote},
+		"vote": engine.Agent{Turn: j.at(reviewersNode, j.voteTurn), Output: j.afterVote},
 	}}
 	g.compute(prepareNode, j.lineUp, workersNode)
 	g.add(workersNode, engine.Map{Graph: worker, Items: j.pending(Worker), Limit: maxWorkers, KeepGoing: true}, tallyNode)
@@ -101,7 +101,7 @@ func (g builder) addBestOfN() {
 	g.compute(decideNode, j.decide, adoptNode, chooseNode)
 	g.add(chooseNode, j.person(chooseNode), adoptNode)
 	g.compute(adoptNode, j.adopt, applyNode)
-	g.add(applyNode, engine.Agent{Turn: at(j, applyNode, j.applyTurn), Output: j.afterApply}, verifyNode)
+	g.add(applyNode, engine.Agent{Turn: j.at(applyNode, j.applyTurn), Output: j.afterApply}, verifyNode)
 	g.compute(verifyNode, j.verifyResult, commitNode, chooseNode)
 }
 
@@ -118,7 +118,7 @@ func (g builder) add(name string, node engine.Node, next ...string) {
 }
 
 func (g builder) compute(name string, run func(context.Context, *engine.Step, git.Workspace) (any, error), next ...string) {
-	g.add(name, engine.Compute{Run: at(g.job, name, run)}, next...)
+	g.add(name, engine.Compute{Run: g.job.at(name, run)}, next...)
 }
 
 func statusAt(node string) Status {

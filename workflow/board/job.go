@@ -172,7 +172,7 @@ func (j *job) enter(node string) error {
 }
 
 // at makes f the work of a node, which takes place in the card's worktree.
-func at[T any](j *job, node string, f func(context.Context, *engine.Step, git.Workspace) (T, error)) engine.Func[T] {
+func (j *job) at[T any](node string, f func(context.Context, *engine.Step, git.Workspace) (T, error)) engine.Func[T] {
 	return func(ctx context.Context, s *engine.Step) (result T, err error) {
 		if err := j.enter(node); err != nil {
 			return result, err

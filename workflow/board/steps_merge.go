@@ -50,13 +50,13 @@ func notMerged(w git.Workspace, cause error) error {
 }
 
 func (j *job) resolveTurn(_ context.Context, s *engine.Step, w git.Workspace) (agent.Turn, error) {
-	merged, err := engine.Output[mergeResult](s, mergeNode)
+	merged, err := s.Output[mergeResult](mergeNode)
 	return j.coderTurn(resolvePrompt(j.card(), j.options, w, merged.Conflict)), err
 }
 
 func (j *job) afterResolve(ctx context.Context, s *engine.Step, reply string) (any, error) {
 	j.driver.Close()
-	merged, err := engine.Output[mergeResult](s, mergeNode)
+	merged, err := s.Output[mergeResult](mergeNode)
 	if err != nil {
 		return nil, err
 	}

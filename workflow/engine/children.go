@@ -36,7 +36,7 @@ func (n Include) run(ctx context.Context, s *Step) (any, error) {
 	if n.Input == nil {
 		n.Input = Const[any](s.Input)
 	}
-	if err := fixInput(ctx, s, n.Input); err != nil {
+	if err := s.fixInput(ctx, n.Input); err != nil {
 		return nil, err
 	}
 	child := s.child(n.Graph, s.record.Input)
@@ -63,7 +63,7 @@ func (Map) Kind() Kind { return KindMap }
 
 func (n Map) run(ctx context.Context, s *Step) (any, error) {
 	var items []json.RawMessage
-	if err := fixInput(ctx, s, n.items); err != nil {
+	if err := s.fixInput(ctx, n.items); err != nil {
 		return nil, err
 	}
 	if err := json.Unmarshal(s.record.Input, &items); err != nil {
@@ -107,7 +107,7 @@ func (n Map) items(ctx context.Context, s *Step) ([]any, error) {
 }
 
 // fixInput stores what a step gives its children, so that every attempt gives them the same.
-func fixInput[T any](ctx context.Context, s *Step, input Func[T]) error {
+func (s *Step) fixInput[T any](ctx context.Context, input Func[T]) error {
 	if s.record.Input != nil {
 		return nil
 	}

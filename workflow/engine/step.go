@@ -27,7 +27,7 @@ type Step struct {
 }
 
 // Output decodes the latest output of a node. It is the zero value if the node has not finished.
-func Output[T any](s *Step, node string) (output T, err error) {
+func (s *Step) Output[T any](node string) (output T, err error) {
 	if raw, ok := s.Outputs[node]; ok {
 		err = json.Unmarshal(raw, &output)
 	}

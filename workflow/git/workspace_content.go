@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/otiai10/copy"
+	cp "github.com/otiai10/copy"
 )
 
 // keptRefs holds work that is on no branch.
@@ -53,7 +53,7 @@ func (w Workspace) tree(base string) (string, error) {
 	defer func() { _ = os.RemoveAll(scratch) }()
 	index := filepath.Join(scratch, "index")
 	// By the time of the index, git knows which of its entries it cannot trust.
-	if err := copy.Copy(w.private("index"), index, copy.Options{PreserveTimes: true}); err != nil {
+	if err := cp.Copy(w.private("index"), index, cp.Options{PreserveTimes: true}); err != nil {
 		return "", err
 	}
 	staging := w.own().with("GIT_INDEX_FILE="+index, "GIT_LITERAL_PATHSPECS=1")

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/natefinch/atomic"
-	"github.com/otiai10/copy"
+	cp "github.com/otiai10/copy"
 )
 
 // loansFile is written once a worktree is whole.
@@ -107,7 +107,7 @@ func lendFile(root, dir, path string) error {
 	if !strings.HasPrefix(target, root+string(filepath.Separator)) {
 		return os.Symlink(target, to) // A relative link out of the repository would miss from here.
 	}
-	return copy.Copy(from, to)
+	return cp.Copy(from, to)
 }
 
 // belowLink reports whether a folder on the way to path is a link, through which a write could
@@ -128,7 +128,7 @@ func (w Workspace) keepEditedLoans() error {
 	lent, err := w.readLoans()
 	for path, was := range lent {
 		if now, unreadable := hashFile(os.DirFS(w.Dir()), path); unreadable == nil && now != was {
-			err = errors.Join(err, copy.Copy(filepath.Join(w.Dir(), path), filepath.Join(w.EditsDir(), path)))
+			err = errors.Join(err, cp.Copy(filepath.Join(w.Dir(), path), filepath.Join(w.EditsDir(), path)))
 		}
 	}
 	return err

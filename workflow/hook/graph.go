@@ -105,7 +105,7 @@ func (s Service) graph(r reviewer) *engine.Graph {
 	}
 	for _, end := range []string{nodePassed, nodeGaps, nodeBlocked} {
 		g.Nodes[end] = engine.Compute{Run: func(_ context.Context, step *engine.Step) (any, error) {
-			return engine.Output[review.Verdict](step, nodeReview)
+			return step.Output[review.Verdict](nodeReview)
 		}}
 		g.Edges, g.Exits[end] = append(g.Edges, engine.Edge{From: nodeReview, Choice: end, To: end}), end
 	}
@@ -153,7 +153,7 @@ func readGoals(_ context.Context, _ *engine.Step, reply string) (any, error) {
 func (s Service) reviewTurn(r reviewer) engine.Func[agent.Turn] {
 	return func(ctx context.Context, step *engine.Step) (agent.Turn, error) {
 		task, err := taskOf(step)
-		g, goalsErr := engine.Output[goals](step, nodeGoals)
+		g, goalsErr := step.Output[goals](nodeGoals)
 		patch, remark := s.changes(ctx, step)
 		brief := "The request:\n" + task + "\n\nIts goals:\n- " + strings.Join(g.Goals, "\n- ") + "\n\n" + remark
 		return agent.Turn{Role: r.Agent, Model: r.model, Text: review.Prompt(brief, patch)}, errors.Join(err, goalsErr)
@@ -190,6 +190,6 @@ func wholeLines(text string, limit int) string {
 
 func (r reviewer) readRound(_ context.Context, step *engine.Step, reply string) (any, error) {
 	verdict, err := review.Parse(reply)
-	last, lastErr := engine.Output[Round](step, nodeReview)
+	last, lastErr := step.Output[Round](nodeReview)
 	return last.next(verdict, r.Max), errors.Join(err, lastErr)
 }

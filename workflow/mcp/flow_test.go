@@ -32,7 +32,7 @@ func connectWith(t testing.TB, server *Server, options *sdk.ClientOptions) clien
 	serverEnd, clientEnd := sdk.NewInMemoryTransports()
 	stopped := make(chan error)
 	go func() { stopped <- server.Serve(t.Context(), serverEnd) }()
-	t.Cleanup(func() { <-stopped })
+	t.Cleanup(func() { <-stopped }) //nolint:errcheck // The end of the test cancels it.
 	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, options).Connect(t.Context(), clientEnd, nil)
 	if err != nil {
 		t.Fatal(err)

@@ -27,7 +27,7 @@ func (b *builder) node(f fields) engine.Node {
 	case engine.KindCompute:
 		f.only("run")
 		f.require("run")
-		return engine.Compute{Run: computed(f, "run", b.anyValue)}
+		return engine.Compute{Run: f.computed("run", b.anyValue)}
 	case engine.KindAgent:
 		return b.agentNode(f)
 	case engine.KindDecision:
@@ -37,14 +37,14 @@ func (b *builder) node(f fields) engine.Node {
 		return engine.Checkpoint{Prompt: f.prompt()}
 	case engine.KindWait:
 		f.only("ms")
-		return engine.Wait{For: constantOrComputed(f, "ms", "a number", goja.IsNumber, duration)}
+		return engine.Wait{For: f.constantOrComputed("ms", "a number", goja.IsNumber, duration)}
 	case engine.KindInclude:
 		f.only("workflow", "input")
-		return engine.Include{Graph: f.child(), Input: computed(f, "input", b.anyValue)}
+		return engine.Include{Graph: f.child(), Input: f.computed("input", b.anyValue)}
 	case engine.KindMap:
 		f.only("workflow", "items", "limit", "keepGoing")
 		f.require("items")
-		return engine.Map{Graph: f.child(), Items: computed(f, "items", b.items), Limit: f.count("limit"), KeepGoing: f.flag("keepGoing")}
+		return engine.Map{Graph: f.child(), Items: f.computed("items", b.items), Limit: f.count("limit"), KeepGoing: f.flag("keepGoing")}
 	}
 	f.report("", "%s must be made by compute, agent, decision, checkpoint, wait, includeWorkflow or mapWorkflow", f.what)
 	return nil
@@ -114,7 +114,7 @@ func decisionNode(f fields) engine.Node {
 }
 
 func (f fields) prompt() engine.Func[string] {
-	return constantOrComputed(f, "prompt", "a string", goja.IsString, func(value goja.Value) string {
+	return f.constantOrComputed("prompt", "a string", goja.IsString, func(value goja.Value) string {
 		if strings.TrimSpace(value.String()) == "" {
 			panic(refusal("the prompt is blank"))
 		}
@@ -128,7 +128,7 @@ func (f fields) condition(from string) engine.Func[bool] {
 		return nil
 	}
 	return func(ctx context.Context, s *engine.Step) (bool, error) {
-		return within(ctx, s, f, func() bool {
+		return f.within(ctx, s, func() bool {
 			argument := f.context(s)
 			f.setLazily(argument, "output", s.Outputs[from])
 			return f.call(when, argument).ToBoolean()
@@ -137,7 +137,7 @@ func (f fields) condition(from string) engine.Func[bool] {
 }
 
 // within returns what work computes in the sandbox.
-func within[T any](ctx context.Context, s *engine.Step, f fields, work func() T) (T, error) {
+func (f fields) within[T any](ctx context.Context, s *engine.Step, work func() T) (T, error) {
 	// Work that had to be abandoned may still write its result.
 	result := new(T)
 	if err := f.enter(ctx, s, f.site, func() { *result = work() }); err != nil {
@@ -147,21 +147,21 @@ func within[T any](ctx context.Context, s *engine.Step, f fields, work func() T)
 }
 
 // computed returns a function field, or nil if there is none.
-func computed[T any](f fields, key string, convert func(goja.Value) T) engine.Func[T] {
+func (f fields) computed[T any](key string, convert func(goja.Value) T) engine.Func[T] {
 	fn := f.function(key)
 	if fn == nil {
 		return nil
 	}
 	return func(ctx context.Context, s *engine.Step) (T, error) {
-		return within(ctx, s, f, func() T { return convert(f.call(fn, f.context(s))) })
+		return f.within(ctx, s, func() T { return convert(f.call(fn, f.context(s))) })
 	}
 }
 
 // constantOrComputed returns a required field that is a value, or a function that gives one.
-func constantOrComputed[T any](f fields, key, want string, fits func(goja.Value) bool, convert func(goja.Value) T) engine.Func[T] {
+func (f fields) constantOrComputed[T any](key, want string, fits func(goja.Value) bool, convert func(goja.Value) T) engine.Func[T] {
 	f.require(key)
 	if isFunction(f.get(key)) {
-		return computed(f, key, func(value goja.Value) T {
+		return f.computed(key, func(value goja.Value) T {
 			if !fits(value) {
 				panic(refusal(fmt.Sprintf("%q must return %s, not %s", key, want, describe(value))))
 			}

@@ -70,7 +70,7 @@ func boardSince(tx *sql.Tx, since Revision) (delta Delta, err error) {
 
 // OpenPermissions returns the unanswered permission requests of all runs, oldest first.
 func (s *Store) OpenPermissions() ([]Question, error) {
-	return list(s, (*Question).columns, "SELECT id, run, step, kind, prompt, answer FROM questions WHERE kind = ? AND answer IS NULL ORDER BY id", Permission)
+	return s.list((*Question).columns, "SELECT id, run, step, kind, prompt, answer FROM questions WHERE kind = ? AND answer IS NULL ORDER BY id", Permission)
 }
 
 // A Line is an event with the path and the session of its step, if it has one.
@@ -81,12 +81,12 @@ type Line struct {
 
 // Lines returns at most limit events of any run that follow the one with the ID after.
 func (s *Store) Lines(after int64, limit int) ([]Line, error) {
-	return list(s, func(l *Line) []any { return append(l.columns(), &l.Path, &l.Session) },
+	return s.list(func(l *Line) []any { return append(l.columns(), &l.Path, &l.Session) },
 		`SELECT e.id, e.run, e.step, e.time, e.kind, e.text, coalesce(s.path, ''), coalesce(s.session, '')
 		FROM events e LEFT JOIN steps s ON s.id = e.step WHERE e.id > ? ORDER BY e.id LIMIT ?`, after, limit)
 }
 
 // SessionSteps returns the steps that took place in an agent's session, oldest first.
 func (s *Store) SessionSteps(session string) ([]Step, error) {
-	return list(s, (*Step).columns, selectSteps+"session = ? AND session != '' ORDER BY id", session)
+	return s.list((*Step).columns, selectSteps+"session = ? AND session != '' ORDER BY id", session)
 }

@@ -51,12 +51,12 @@ func addEvent(tx *sql.Tx, e Event) error {
 
 // Events returns at most limit events of a run that follow the one with the ID after.
 func (s *Store) Events(run string, after int64, limit int) ([]Event, error) {
-	return list(s, (*Event).columns, selectEvents+"run = ? AND id > ? ORDER BY id LIMIT ?", run, after, limit)
+	return s.list((*Event).columns, selectEvents+"run = ? AND id > ? ORDER BY id LIMIT ?", run, after, limit)
 }
 
 // Transcript returns what was said and done in one step after the event with the ID after.
 func (s *Store) Transcript(step, after int64) ([]Event, error) {
-	return list(s, (*Event).columns, selectEvents+"step = ? AND id > ? AND kind NOT IN ('run', 'step') ORDER BY id", step, after)
+	return s.list((*Event).columns, selectEvents+"step = ? AND id > ? AND kind NOT IN ('run', 'step') ORDER BY id", step, after)
 }
 
 // LastEvent returns the ID of the newest event of any run, or 0.

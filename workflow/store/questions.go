@@ -53,7 +53,7 @@ func (s *Store) Ask(q *Question) error {
 
 // Questions returns the questions of a run, answered or not, oldest first.
 func (s *Store) Questions(run string) ([]Question, error) {
-	return list(s, (*Question).columns, "SELECT id, run, step, kind, prompt, answer FROM questions WHERE run = ? ORDER BY id", run)
+	return s.list((*Question).columns, "SELECT id, run, step, kind, prompt, answer FROM questions WHERE run = ? ORDER BY id", run)
 }
 
 // Answer stores the first answer to a question and returns the status its run had. Unless an

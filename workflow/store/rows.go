@@ -26,7 +26,7 @@ func collect[T any](tx *sql.Tx, targets func(*T) []any, query string, args ...an
 }
 
 // list is collect in a transaction of its own.
-func list[T any](s *Store, targets func(*T) []any, query string, args ...any) (all []T, err error) {
+func (s *Store) list[T any](targets func(*T) []any, query string, args ...any) (all []T, err error) {
 	err = s.read(func(tx *sql.Tx) error {
 		all, err = collect(tx, targets, query, args...)
 		return err

@@ -91,7 +91,7 @@ func setDefinition(tx *sql.Tx, id string, d Definition) error {
 
 // Definition returns the definition of a run.
 func (s *Store) Definition(id string) (Definition, error) {
-	found, err := list(s, func(d *Definition) []any { return []any{blob(&d.Shape), blob(&d.Spec)} },
+	found, err := s.list(func(d *Definition) []any { return []any{blob(&d.Shape), blob(&d.Spec)} },
 		"SELECT shape, spec FROM definitions WHERE run = ?", id)
 	return ofRun(id, found, err)
 }
@@ -132,7 +132,7 @@ func (s *Store) Runs(kind string) ([]Run, error) {
 }
 
 func (s *Store) runsWhere(condition, value string) ([]Run, error) {
-	runs, err := list(s, (*Run).columns, "SELECT "+runColumns+" FROM runs WHERE "+condition, value)
+	runs, err := s.list((*Run).columns, "SELECT "+runColumns+" FROM runs WHERE "+condition, value)
 	for i, run := range runs {
 		if filepath.IsLocal(run.Dir) {
 			runs[i].Dir = filepath.Join(s.root, run.Dir)
@@ -143,7 +143,7 @@ func (s *Store) runsWhere(condition, value string) ([]Run, error) {
 
 // RunIDs returns the ids that start with the prefix, of runs of any kind.
 func (s *Store) RunIDs(prefix string) ([]string, error) {
-	return list(s, alone[string], "SELECT id FROM runs WHERE instr(id, ?) = 1 ORDER BY id", prefix)
+	return s.list(alone[string], "SELECT id FROM runs WHERE instr(id, ?) = 1 ORDER BY id", prefix)
 }
 
 // An Outcome is a run's new status and what goes with it.

@@ -56,5 +56,5 @@ func (s *Store) UpdateSession(change func(active []byte) ([]Session, error)) err
 // ArchivedSessions returns, newest first, the documents of the closed sessions of all worktrees
 // whose id starts with the prefix.
 func (s *Store) ArchivedSessions(idPrefix string, limit int) ([][]byte, error) {
-	return list(s, alone[[]byte], "SELECT document FROM sessions WHERE archived AND instr(id, ?) = 1 ORDER BY number DESC LIMIT ?", idPrefix, limit)
+	return s.list(alone[[]byte], "SELECT document FROM sessions WHERE archived AND instr(id, ?) = 1 ORDER BY number DESC LIMIT ?", idPrefix, limit)
 }

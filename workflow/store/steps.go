@@ -91,7 +91,7 @@ func saveStep(tx *sql.Tx, step *Step) error {
 
 // Step returns one step.
 func (s *Store) Step(id int64) (Step, error) {
-	found, err := list(s, (*Step).columns, selectSteps+"id = ?", id)
+	found, err := s.list((*Step).columns, selectSteps+"id = ?", id)
 	if err != nil {
 		return Step{}, err
 	}
@@ -103,7 +103,7 @@ func (s *Store) Step(id int64) (Step, error) {
 
 // Steps returns the newest steps of a run, at most limit, oldest first.
 func (s *Store) Steps(run string, limit int) ([]Step, error) {
-	return list(s, (*Step).columns,
+	return s.list((*Step).columns,
 		selectSteps+"id IN (SELECT id FROM steps WHERE run = ? ORDER BY id DESC LIMIT ?) ORDER BY id", run, limit)
 }
 
@@ -111,7 +111,7 @@ func (s *Store) Steps(run string, limit int) ([]Step, error) {
 // node has finished, and the scope's last.
 func (s *Store) Progress(scope Scope) ([]Step, error) {
 	const latest = "SELECT max(id) FROM steps WHERE run = ?1 AND parent = ?2 AND branch = ?3"
-	return list(s, (*Step).columns,
+	return s.list((*Step).columns,
 		selectSteps+"id IN ("+latest+" AND status = 'done' GROUP BY node UNION "+latest+") ORDER BY id",
 		scope.Run, scope.Parent, scope.Branch)
 }

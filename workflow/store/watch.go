@@ -49,7 +49,7 @@ func (s *Store) Watch(ctx context.Context, changed func()) error {
 			case <-ctx.Done():
 				return
 			case <-watcher.Events:
-			case <-watcher.Errors: // Events were dropped.
+			case <-watcher.Errors: //nolint:errcheck // Events were dropped, so it counts as a change.
 			case <-retry:
 			}
 			// `git clean -x` takes the bell away until the next write.
