@@ -203,6 +203,16 @@ func (c *window) see(texts ...string) *window {
 	return c
 }
 
+// read waits until the program has printed text. Unlike see, it does not mind where a line wraps,
+// which on a terminal that echoes depends on when the keys came.
+func (c *window) read(text string) *window {
+	c.tb.Helper()
+	if !c.await(text, func() bool { return strings.Contains(c.raw(), text) }) {
+		c.tb.Fatalf("the program ended without printing %q:\n%s", text, c.screen())
+	}
+	return c
+}
+
 func (c *window) press(keys ...string) *window {
 	must(c.pty.WriteString(strings.Join(keys, "")))
 	return c

@@ -458,11 +458,11 @@ func TestWizardOnADumbTerminal(t *testing.T) {
 	d := wizardDesk(t)
 	d.env = append(d.env, "TERM=dumb")
 	check := d.unchanged()
-	d.open("osf").press("\n\n\n\n").see(askSummary).press("9\n").see("not one of the numbers").press(keyCtrlD).exit(exitCancelled)
-	d.open("osf").see(askHarnesses).press(keyCtrlC).exit(exitCancelled)
+	d.open("osf").press("\n\n\n\n").read(askSummary).press("9\n").read("not one of the numbers").press(keyCtrlD).exit(exitCancelled)
+	d.open("osf").read(askHarnesses).press(keyCtrlC).exit(exitCancelled)
 	check()
 
-	c := d.open("osf").press("1\n\n").see("choose at least one").press("1, 2\n\n", "b\n", "2\n\n", "\n", "3\n", "3\n", "x/y\n\n", "1\n", "\n", "\n")
+	c := d.open("osf").press("1\n\n").read("choose at least one").press("1, 2\n\n", "b\n", "2\n\n", "\n", "3\n", "3\n", "x/y\n\n", "1\n", "\n", "\n")
 	if out := c.exit(0); strings.Contains(out, "\x1b") {
 		t.Errorf("escape sequences in %q", out)
 	}
@@ -474,8 +474,7 @@ func TestWizardOnADumbTerminal(t *testing.T) {
 func BenchmarkWizardFirstScreen(b *testing.B) {
 	d := wizardDesk(b)
 	for b.Loop() {
-		c := d.open("osf")
-		c.await("the first screen", func() bool { return strings.Contains(c.raw(), footer) })
+		c := d.open("osf").read(footer)
 		b.StopTimer()
 		c.press(keyCtrlC).exit(exitCancelled)
 		b.StartTimer()
