@@ -113,6 +113,29 @@ func TestAnswerWhileAnotherBranchRunsIsTakenUp(t *testing.T) {
 	wantRun(t, result(), store.Done, `"end"`)
 }
 
+func TestWaitingRunHasAQuestionWhileOthersAnswer(t *testing.T) {
+	const rounds = 100
+	g := chain(asks("?"), gives(`1`))
+	g.Edges, g.MaxSteps = []Edge{{From: "a", Choice: "enough", To: "b"}, {From: "a", To: "a"}}, rounds
+	tr := newTrial(t, g)
+	reader := engineAt(t, tr.Store.Root())
+	ctx, stop := context.WithCancel(t.Context())
+	var reading sync.WaitGroup
+	reading.Go(func() {
+		for ctx.Err() == nil {
+			if run := must(reader.Run(tr.id)); run.Status == store.Waiting && len(run.Questions) == 0 {
+				t.Error("the run waits for nothing")
+				return
+			}
+		}
+	})
+	for range rounds {
+		must(tr.Answer(tr.execute(Options{}).Questions[0], json.RawMessage(`1`)))
+	}
+	stop()
+	reading.Wait()
+}
+
 func TestWaitKeepsItsEndAndFreesTheAgent(t *testing.T) {
 	tr := newTrial(t, chain(Wait{Const(time.Hour)}))
 	var wakes []time.Time

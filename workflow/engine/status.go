@@ -2,6 +2,7 @@ package engine
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
 	"time"
 
@@ -23,11 +24,34 @@ func (r Run) UnderWay() bool { return r.Active || r.Status == store.Waiting }
 
 // Run returns one run.
 func (e Engine) Run(id string) (Run, error) {
-	stored, err := e.Store.Run(id)
+	var run Run
+	look := func() (err error) {
+		run.Run, run.Questions, err = e.Store.RunAndQuestions(id)
+		return err
+	}
+	owned, err := false, look()
+	if err == nil && needsOwner(run.Status) {
+		// An owner stores the run's end before it lets go, so look again while nobody can own it.
+		owned, err = e.ifUnowned(id, look)
+	}
 	if err != nil {
 		return Run{}, err
 	}
-	return e.current(stored)
+	switch {
+	case run.Status.Final():
+		return Run{Run: run.Run}, nil
+	case owned, run.Status == store.Queued && time.Since(run.Updated) < queueGrace:
+		run.Status, run.Active = store.Running, true
+	case needsOwner(run.Status):
+		run.Status, run.Error = store.Failed, "its process ended before the run did"
+	}
+	run.Questions = slices.DeleteFunc(run.Questions, func(q store.Question) bool {
+		return q.Answer != nil || q.Kind == store.Permission && !owned
+	})
+	if run.Active && len(run.Questions) > 0 {
+		run.Status = store.Waiting
+	}
+	return run, nil
 }
 
 // Runs returns the runs of one kind, newest first.
@@ -36,9 +60,18 @@ func (e Engine) Runs(kind string) ([]Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	runs := make([]Run, len(stored))
-	for i := range stored {
-		if runs[i], err = e.current(stored[i]); err != nil {
+	runs := make([]Run, 0, len(stored))
+	for _, listed := range stored {
+		run := Run{Run: listed}
+		if !run.Status.Final() {
+			run, err = e.Run(run.ID)
+		}
+		switch {
+		case err == nil:
+			runs = append(runs, run)
+		case errors.Is(err, store.ErrNoRun): // It was deleted meanwhile.
+			err = nil
+		default:
 			return nil, err
 		}
 	}
@@ -94,38 +127,6 @@ func (e Engine) Shape(id string) (shape *Shape, err error) {
 	}
 	err = json.Unmarshal(definition.Shape, &shape)
 	return shape, err
-}
-
-func (e Engine) current(stored store.Run) (Run, error) {
-	run, owned := Run{Run: stored}, false
-	if needsOwner(run.Status) {
-		var err error
-		// An owner stores the run's end before it lets go, so look again while nobody can own it.
-		owned, err = e.ifUnowned(run.ID, func() (err error) {
-			run.Run, err = e.Store.Run(run.ID)
-			return err
-		})
-		if err != nil {
-			return Run{}, err
-		}
-	}
-	switch {
-	case owned, run.Status == store.Queued && time.Since(run.Updated) < queueGrace:
-		run.Status, run.Active = store.Running, true
-	case needsOwner(run.Status):
-		run.Status, run.Error = store.Failed, "its process ended before the run did"
-	}
-	if run.Status.Final() {
-		return run, nil
-	}
-	questions, err := e.Store.Questions(run.ID)
-	run.Questions = slices.DeleteFunc(questions, func(q store.Question) bool {
-		return q.Answer != nil || q.Kind == store.Permission && !owned
-	})
-	if run.Active && len(run.Questions) > 0 {
-		run.Status = store.Waiting
-	}
-	return run, err
 }
 
 func needsOwner(s store.Status) bool { return s == store.Queued || s == store.Running }

@@ -52,8 +52,16 @@ func (s *Store) Ask(q *Question) error {
 }
 
 // Questions returns the questions of a run, answered or not, oldest first.
-func (s *Store) Questions(run string) ([]Question, error) {
-	return s.list((*Question).columns, "SELECT id, run, step, kind, prompt, answer FROM questions WHERE run = ? ORDER BY id", run)
+func (s *Store) Questions(run string) (asked []Question, err error) {
+	err = s.read(func(tx *sql.Tx) error {
+		asked, err = questions(tx, run)
+		return err
+	})
+	return asked, err
+}
+
+func questions(tx *sql.Tx, run string) ([]Question, error) {
+	return collect(tx, (*Question).columns, "SELECT id, run, step, kind, prompt, answer FROM questions WHERE run = ? ORDER BY id", run)
 }
 
 // Answer stores the first answer to a question and returns the status its run had. Unless an

@@ -97,8 +97,27 @@ func (s *Store) Definition(id string) (Definition, error) {
 }
 
 // Run returns a run as it was last stored.
-func (s *Store) Run(id string) (Run, error) {
-	found, err := s.runsWhere("id = ?", id)
+func (s *Store) Run(id string) (run Run, err error) {
+	err = s.read(func(tx *sql.Tx) error {
+		run, err = s.run(tx, id)
+		return err
+	})
+	return run, err
+}
+
+// RunAndQuestions returns a run and its questions as they stood at one moment.
+func (s *Store) RunAndQuestions(id string) (run Run, asked []Question, err error) {
+	err = s.read(func(tx *sql.Tx) error {
+		if run, err = s.run(tx, id); err == nil {
+			asked, err = questions(tx, id)
+		}
+		return err
+	})
+	return run, asked, err
+}
+
+func (s *Store) run(tx *sql.Tx, id string) (Run, error) {
+	found, err := s.runsWhere(tx, "id = ?", id)
 	return ofRun(id, found, err)
 }
 
@@ -127,12 +146,16 @@ func ofRun[T any](id string, found []T, err error) (T, error) {
 }
 
 // Runs returns the runs of one kind, newest first.
-func (s *Store) Runs(kind string) ([]Run, error) {
-	return s.runsWhere("kind = ? ORDER BY number DESC", kind)
+func (s *Store) Runs(kind string) (runs []Run, err error) {
+	err = s.read(func(tx *sql.Tx) error {
+		runs, err = s.runsWhere(tx, "kind = ? ORDER BY number DESC", kind)
+		return err
+	})
+	return runs, err
 }
 
-func (s *Store) runsWhere(condition, value string) ([]Run, error) {
-	runs, err := s.list((*Run).columns, "SELECT "+runColumns+" FROM runs WHERE "+condition, value)
+func (s *Store) runsWhere(tx *sql.Tx, condition, value string) ([]Run, error) {
+	runs, err := collect(tx, (*Run).columns, "SELECT "+runColumns+" FROM runs WHERE "+condition, value)
 	for i, run := range runs {
 		if filepath.IsLocal(run.Dir) {
 			runs[i].Dir = filepath.Join(s.root, run.Dir)
