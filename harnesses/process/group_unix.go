@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"syscall"
@@ -23,8 +24,11 @@ func init() {
 	if len(os.Args) != 2 || os.Args[0] != guardName {
 		return
 	}
-	members := family{mark: os.Args[1]}
-	_, _ = fmt.Fscanln(os.Stdin, &members.leader)
+	members := newFamily(os.Args[1])
+	var leader int
+	if _, err := fmt.Fscanln(os.Stdin, &leader); err == nil {
+		members.groups[leader] = true
+	}
 	_, _ = io.Copy(io.Discard, os.Stdin)
 	members.end()
 	os.Exit(0)
@@ -36,7 +40,7 @@ type group struct {
 }
 
 func startGroup(cmd *exec.Cmd, o options) (*group, error) {
-	g := &group{}
+	g := &group{members: newFamily("")}
 	if !o.spareDaemons {
 		// The name is what differs, so that marks add up when osf runs osf.
 		g.members.mark = "OSF_GROUP_" + rand.Text()
@@ -51,8 +55,8 @@ func startGroup(cmd *exec.Cmd, o options) (*group, error) {
 		g.dismissGuard()
 		return nil, err
 	}
-	g.members.leader = cmd.Process.Pid
-	_, _ = fmt.Fprintln(lifeline, g.members.leader)
+	g.members.groups[cmd.Process.Pid] = true
+	_, _ = fmt.Fprintln(lifeline, cmd.Process.Pid)
 	return g, nil
 }
 
@@ -89,9 +93,11 @@ func (g *group) end() {
 // each shell command a group of its own, and a server started there is soon an
 // orphan; only the environment it inherited still tells whose it is.
 type family struct {
-	leader int    // Zero when unknown.
-	mark   string // An environment variable; empty to look no further than the group.
+	mark   string       // An environment variable; empty to look no further than the groups.
+	groups map[int]bool // The command's, and each that a marked process was seen to lead.
 }
+
+func newFamily(mark string) family { return family{mark, map[int]bool{}} }
 
 // end asks the family to stop, and kills those that have not within the grace.
 func (f family) end() {
@@ -117,8 +123,15 @@ func (f family) goneAfter(sig syscall.Signal) bool {
 
 // signal sends sig to every living member and reports whether there was one.
 func (f family) signal(sig syscall.Signal) (found bool) {
-	for pid, pgid := range living() {
-		if f.leader != 0 && pgid == f.leader || f.mark != "" && bytes.Contains(environment(pid), []byte(f.mark+"=")) {
+	table, marked := maps.Collect(living()), map[int]bool{}
+	for pid, pgid := range table {
+		marked[pid] = f.mark != "" && bytes.Contains(environment(pid), []byte(f.mark+"="))
+		if marked[pid] && pid == pgid {
+			f.groups[pgid] = true
+		}
+	}
+	for pid, pgid := range table {
+		if marked[pid] || f.groups[pgid] {
 			found = syscall.Kill(pid, sig) == nil || found
 		}
 	}

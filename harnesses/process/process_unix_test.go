@@ -5,6 +5,7 @@ package process
 import (
 	"bufio"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -113,6 +114,19 @@ func TestNothingSurvivesKillingOsf(t *testing.T) {
 		if time.Now().After(deadline) {
 			t.Fatalf("%v survived", alive(agent, inGroup, daemon))
 		}
+	}
+}
+
+// A guard knows only the mark if osf is killed just as the command starts.
+func TestMarkAloneFindsEveryDescendant(t *testing.T) {
+	mark := "OSF_GROUP_" + rand.Text()
+	cmd := self("agent")
+	cmd.Env, cmd.SysProcAttr = []string{mark + "=1"}, Detached()
+	agent, inGroup, daemon := readPIDs(t, cmd, cmd.Start)
+	newFamily(mark).end()
+	_ = cmd.Wait()
+	if left := alive(agent, inGroup, daemon); left != nil {
+		t.Errorf("%v survived", left)
 	}
 }
 
