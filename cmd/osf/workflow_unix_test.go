@@ -272,6 +272,8 @@ func TestWorkflowPanelAnswersOpensAndStops(t *testing.T) {
 	after(fullScreen, "")
 	after("allowed", "xy")
 	p.until("the stop", func() bool { return p.status().Get("status").Str == "cancelled" && !p.agentsLive() })
+	// The run's process writes to the store until it gives up its lock.
+	p.until("the run's process to finish", func() bool { return len(must(os.ReadDir(filepath.Join(p.dir, ".osf", "state", "runs")))) == 0 })
 	after("", "q")
 	p.check(cmd.Wait())
 	if p.prompts("deploy_eu") != 1 {
